@@ -1,0 +1,1 @@
+"""Judges code and answers. Knows no topic."""

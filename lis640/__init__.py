@@ -1,0 +1,1 @@
+"""Auto-graded exercises, quizzes and exams for an introductory deep-learning course."""

@@ -1,0 +1,38 @@
+"""The `lis640` command. Each subcommand is the `command` of the module named after it."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from lis640_grader.errors import InputError, unknown_name
+
+
+class UnusableInput(click.ClickException):
+    exit_code = 2
+
+
+class LazyCommands(click.Group):
+    """Imports only the command that runs. Command modules import their work when called."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [found.name for found in pkgutil.iter_modules(__path__) if found.name[0] != "_"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in self.list_commands(ctx):
+            raise unknown_name("command", cmd_name, self.list_commands(ctx))
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise UnusableInput(str(error)) from error
+
+
+@click.group(cls=LazyCommands)
+@click.version_option(package_name="lis640")
+def main() -> None:
+    """Exercises, quizzes and exams for an introductory deep-learning course."""

@@ -1,0 +1,1 @@
+"""The one door to course content. Its modules import that content only when asked for it."""
