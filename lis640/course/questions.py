@@ -1,0 +1,52 @@
+"""Question templates, by topic and by name: the course's and those in an instructor's own files."""
+
+import importlib
+import importlib.util
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from lis640_grader.errors import AuthoringError, unknown_name
+from lis640_grader.questions import Template, templates_in
+
+
+def topic_templates(topic: str) -> list[Template]:
+    """The templates of one of the course's topics."""
+    module = f"lis640_exercises.{topic}.questions"
+    if importlib.util.find_spec(module) is None:
+        return []
+    return templates_in(importlib.import_module(module), topic)
+
+
+def file_templates(path: Path) -> list[Template]:
+    """The templates in an instructor's file. Their topic is the file's name."""
+    from lis640_grader.authoring.files import load_file
+
+    return templates_in(load_file(path), path.stem)
+
+
+def all_templates(files: Iterable[Path] = ()) -> dict[str, Template]:
+    from lis640_exercises import TOPICS
+
+    course = [template for topic in TOPICS for template in topic_templates(topic)]
+    by_name: dict[str, Template] = {}
+    for template in [*course, *(own for path in files for own in file_templates(path))]:
+        if (first := by_name.setdefault(template.name, template)).draw is not template.draw:
+            raise AuthoringError(
+                f"'{first.topic}' and '{template.topic}' both have a question called "
+                f"'{template.name}'. Rename one of them."
+            )
+    return by_name
+
+
+def find_templates(names: Sequence[str], files: Iterable[Path] = ()) -> list[Template]:
+    """The templates that these topics and template names stand for, each once."""
+    known = all_templates(files)
+    found: dict[str, Template] = {}
+    for name in names:
+        matches = {t.name: t for t in known.values() if name in (t.name, t.topic)}
+        if not matches:
+            raise unknown_name(
+                "topic or question", name, {*known, *(t.topic for t in known.values())}
+            )
+        found |= matches
+    return list(found.values())
