@@ -1,0 +1,153 @@
+"""The warm process: imports the entry once, then forks, watches over and reaps workers.
+
+It never sees a request or a reply. Those pass straight between the grader and a worker.
+"""
+
+import gc
+import importlib
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+from . import orders, scratch, wire
+from .cells import Cell, Cells
+from .launch import silence
+
+TICK = 0.05
+CHANNEL = 3  # a worker's only descriptor that leads anywhere
+
+
+@dataclass
+class Child:
+    pid: int
+    cell: Cell
+    line: socket.socket
+    overfilled: bool = False
+
+
+class Server:
+    def __init__(self, entry: ModuleType, cells: Cells, control: socket.socket) -> None:
+        self._entry, self._cells, self._control = entry, cells, control
+        self._living: dict[int, Child] = {}
+        self._dying: list[Child] = []
+        self._poll = select.poll()
+        self._poll.register(control, select.POLLIN)
+
+    def serve(self, grader: int) -> None:
+        """Returns when the grader has gone. Its own forks may hold its sockets open for longer."""
+        inspected = time.monotonic()
+        while os.getppid() == grader:
+            ready = [descriptor for descriptor, _ in self._poll.poll(TICK * 1000)]
+            for descriptor in self._living.keys() & ready:
+                self._end(self._living.pop(descriptor))
+            self._reap()
+            if self._control.fileno() in ready and not self._obey():
+                return
+            if time.monotonic() - inspected >= TICK:
+                self._inspect()
+                inspected = time.monotonic()
+
+    def end_all(self) -> None:
+        for child in [*self._living.values(), *self._dying]:
+            os.kill(child.pid, signal.SIGKILL)
+            os.waitpid(child.pid, 0)
+
+    def _obey(self) -> bool:
+        order, descriptors, _, _ = socket.recv_fds(self._control, 16, 2)
+        if order == orders.SPAWN:
+            self._spawn(*descriptors)
+        elif order == orders.PREPARE:
+            self._entry.prepare(orders.enclosure(*descriptors))
+        elif order == orders.HIDE:
+            names = orders.enclosure(*descriptors).split(b"\0")
+            self._cells.hide({Path(os.fsdecode(name)) for name in names})
+        return bool(order)
+
+    def _spawn(self, line: int, channel: int) -> None:
+        cell = self._cells.take()
+        gc.freeze()  # or a worker's first collection would copy every page
+        pid = os.fork()
+        if pid == 0:
+            _work(channel, lambda: self._cells.enter(cell), self._entry.handle)
+        os.close(channel)
+        self._living[line] = Child(pid, cell, socket.socket(fileno=line))
+        self._poll.register(line, select.POLLIN)
+
+    def _end(self, child: Child) -> None:
+        """A child is reaped only after the grader lets go of it, so its pid stays its own."""
+        self._poll.unregister(child.line)
+        os.kill(child.pid, signal.SIGKILL)
+        with child.line, suppress(OSError):
+            if child.line.recv(1) == orders.EXPLAIN:
+                code = os.waitstatus_to_exitcode(os.waitpid(child.pid, 0)[1])
+                self._cells.give_back(child.cell)
+                with suppress(OSError):
+                    child.line.send(orders.ENDING.pack(code, child.overfilled))
+                return
+        self._dying.append(child)
+
+    def _reap(self) -> None:
+        for child in list(self._dying):
+            if os.waitpid(child.pid, os.WNOHANG)[0]:
+                self._dying.remove(child)
+                self._cells.give_back(child.cell)
+
+    def _inspect(self) -> None:
+        for child in self._living.values():
+            if not child.overfilled and scratch.overfull(child.cell.folder, child.pid):
+                child.overfilled = True
+                os.kill(child.pid, signal.SIGKILL)
+
+
+def _work(
+    descriptor: int, confine: Callable[[], None], handle: Callable[[bytes], bytes]
+) -> NoReturn:
+    """The whole life of a fork. Its greeting is its pid, or why it could not be confined."""
+    try:
+        try:
+            silence(0, 1, 2)
+            confine()
+        except Exception as error:
+            os.write(descriptor, f"Students' code cannot be confined here. {error}".encode())
+            raise
+        os.dup2(descriptor, CHANNEL)
+        os.closerange(CHANNEL + 1, 2**31 - 1)
+        os.write(CHANNEL, b"%d" % os.getpid())
+        sys.dont_write_bytecode = True
+        gc.enable()
+        _answer(socket.socket(fileno=CHANNEL), handle)
+    finally:
+        os._exit(1)
+
+
+def _answer(channel: socket.socket, handle: Callable[[bytes], bytes]) -> None:
+    requests = channel.makefile("rb")
+    while header := requests.read(wire.REQUEST.size):
+        serial, size, ceiling = wire.REQUEST.unpack(header)
+        # This makes a huge allocation fail at once. The grader watches memory from outside too.
+        with suppress(ValueError):
+            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            resource.setrlimit(resource.RLIMIT_DATA, (ceiling, hard))
+        channel.sendall(wire.reply_to(serial, requests.read(size), handle))
+
+
+def main(entry: str) -> NoReturn:
+    folder = Path.cwd().parent
+    control = socket.socket(fileno=os.dup(0))
+    silence(0)
+    grader = int(control.recv(16))
+    server = Server(importlib.import_module(entry), Cells(entry, folder), control)
+    server.serve(grader)
+    server.end_all()
+    scratch.remove(folder)
+    os._exit(0)
