@@ -17,6 +17,7 @@ from .support import protection
 FIRST_UID, UIDS = 60578, 600  # a range that neither distributions nor systemd hand out
 MAX_OPEN_FILES = 128
 MAX_ADDRESSES = 64 * 1024 * MB  # beyond the warm process's; this bounds page tables
+OOM_SCORE, STATM = Path("/proc/self/oom_score_adj"), Path("/proc/self/statm")
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,8 @@ class Cells:
 
 def _limit_resources() -> None:
     with suppress(OSError):  # if the machine runs out of memory, the worker goes first
-        descriptor = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
-        os.write(descriptor, b"1000")
-    mapped = int(os.read(os.open("/proc/self/statm", os.O_RDONLY), 100).split()[0])
+        OOM_SCORE.write_bytes(b"1000")
+    mapped = int(STATM.read_bytes().split()[0])
     _lower(resource.RLIMIT_AS, mapped * resource.getpagesize() + MAX_ADDRESSES)
     _lower(resource.RLIMIT_FSIZE, scratch.MAX_BYTES)
     _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)

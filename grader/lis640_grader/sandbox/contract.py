@@ -96,7 +96,7 @@ def crashed(what: str, trace: str = "") -> Stopped:
 
 def ended(exit_code: int) -> Stopped:
     """Explains a process's end. A negative code is the signal that ended it."""
-    if exit_code >= 0:
+    if 0 <= exit_code < 256:  # Windows reports a crash as a larger code
         return crashed("ended Python, as exit() and os._exit() do, instead of returning a result")
     if exit_code == -signal.SIGSEGV:
         return crashed("crashed Python with a segmentation fault (an invalid use of memory)")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import orders, scratch, wire
-from .contract import MB, Lane, Limits, SandboxError, Stopped, Worker, crashed, ended
+from .contract import MB, Lane, Limits, SandboxError, Stopped, Worker, ended
 from .launch import failure, launch
 from .meter import TICK, Allowance, Meter
 
@@ -25,7 +25,6 @@ class WarmProcess:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.setblocking(True)
         self.lane = ForkingLane(self._control, home / "log")
-        self._control.send(b"%d" % os.getpid())
         with theirs:
             theirs.setblocking(True)
             self._process = launch(
@@ -69,17 +68,19 @@ class ForkingLane(Lane):
                 ends = [their_line.fileno(), their_channel.fileno()]
                 socket.send_fds(self.control, [orders.SPAWN], ends)
             greeting = channel.recv(8192)
-        if greeting.isdigit():
-            return Fork(int(greeting), line, channel, self.log)
+        pid, _, folder = os.fsdecode(greeting).partition(" ")
+        if pid.isdigit():
+            return Fork(Meter(int(pid), Path(folder)), line, channel, self.log)
         line.close()
         channel.close()
-        raise SandboxError(greeting.decode(errors="replace")) if greeting else failure(self.log)
+        raise SandboxError(os.fsdecode(greeting)) if greeting else failure(self.log)
 
 
 class Fork(Worker):
-    def __init__(self, pid: int, line: socket.socket, channel: socket.socket, log: Path) -> None:
-        self._line, self._channel, self._log = line, channel, log
-        self._meter = Meter(pid)
+    def __init__(
+        self, meter: Meter, line: socket.socket, channel: socket.socket, log: Path
+    ) -> None:
+        self._meter, self._line, self._channel, self._log = meter, line, channel, log
         self._serial = 0
         self._poll = select.poll()
         channel.setblocking(False)
@@ -105,9 +106,12 @@ class Fork(Worker):
             allowance = Allowance(self._meter, limits)
             header = wire.REQUEST.pack(self._serial, len(request), allowance.max_reserved)
             self._write(header + request, allowance)
-            return wire.read_reply(self._serial, lambda size: self._read(size, allowance), limits)
+            reply = wire.read_reply(self._serial, lambda size: self._read(size, allowance), limits)
         except (EOFError, OSError):
             raise self._explain() from None
+        if self._meter.overfull():  # or the warm process would notice during the next ask
+            raise scratch.too_full()
+        return reply
 
     def _write(self, message: bytes, allowance: Allowance) -> None:
         rest = memoryview(message)
@@ -144,6 +148,8 @@ class Fork(Worker):
             return failure(self._log)
         exit_code, overfilled = orders.ENDING.unpack(ending)
         if overfilled:
-            most = f"{scratch.MAX_BYTES // MB} MB or {scratch.MAX_FILES} files"
-            return crashed(f"wrote too much (more than {most})")
+            return scratch.too_full()
+        if exit_code == -signal.SIGKILL:
+            detail = "Your code was killed, as happens when the machine runs out of memory."
+            return Stopped("memory", detail)
         return ended(exit_code)

@@ -45,7 +45,8 @@ def _environment(home: Path) -> dict[str, str]:
         **{f"{library}_NUM_THREADS": "1" for library in ONE_THREAD},
         **home_variables(home),
         "VECLIB_MAXIMUM_THREADS": "1",
-        "PATH": os.defpath,
+        "CUDA_VISIBLE_DEVICES": "",
+        "PATH": os.environ["PATH"] if os.name == "nt" else os.defpath,  # for Windows' DLLs
         "USER": "student",
         "MPLBACKEND": "agg",
         "PYTHONHASHSEED": "0",

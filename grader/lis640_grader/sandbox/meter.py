@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from . import scratch
 from .contract import MB, Limits, Stopped, crashed, too_large, too_slow
 
 TICK = 0.02
@@ -16,7 +17,8 @@ PATIENCE = 100  # times the CPU limit: how long even a starved worker is waited 
 
 
 class Meter:
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, folder: Path) -> None:
+        self._pid, self._folder = pid, folder
         self._tasks = Path(f"/proc/{pid}/task")
         self._clock = (~pid << 3) | 2  # clock_getcpuclockid: the CPU time of all its threads
         self._statm = os.open(f"/proc/{pid}/statm", os.O_RDONLY)
@@ -42,6 +44,9 @@ class Meter:
             stats = ((task / "stat").read_bytes() for task in self._tasks.iterdir())
             return not any(stat.rpartition(b") ")[2][:1] in b"RD" for stat in stats)
         return False
+
+    def overfull(self) -> bool:
+        return scratch.overfull(self._folder, self._pid)
 
     def worn(self) -> bool:
         return self.threads() > 1 or self.memory()[1] - self.at_birth[1] > WORN_BYTES

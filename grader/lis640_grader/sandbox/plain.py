@@ -4,7 +4,9 @@ import gc
 import importlib
 import os
 import queue
+import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Iterable
@@ -61,7 +63,7 @@ class PlainWorker(Worker):
             raise failure(log)
 
     def close(self) -> None:
-        self._process.kill()
+        self._kill()
         self._process.wait()
         for pipe in self._requests, self._replies:
             with suppress(OSError):
@@ -74,7 +76,7 @@ class PlainWorker(Worker):
 
         def stop() -> None:
             late.set()
-            self._process.kill()
+            self._kill()
 
         timer = threading.Timer(GRACE * limits.cpu_seconds, stop)
         timer.start()
@@ -83,10 +85,18 @@ class PlainWorker(Worker):
             self._requests.flush()
             return wire.read_reply(self._serial, self._read, limits)
         except (EOFError, OSError):
+            self._kill()
             exit_code = self._process.wait()
             raise (too_slow(limits) if late.is_set() else ended(exit_code)) from None
         finally:
             timer.cancel()
+
+    def _kill(self) -> None:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                self._process.kill()
+            elif self._process.returncode is None:
+                os.killpg(self._process.pid, signal.SIGKILL)  # with whatever it started
 
     def _read(self, size: int) -> bytes:
         data = self._replies.read(size)

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from .contract import MB
+from .contract import MB, Stopped, crashed
 
 MAX_BYTES = 256 * MB
 MAX_FILES = 1000
@@ -18,6 +18,10 @@ def overfull(folder: Path, pid: int) -> bool:
         return _written(pid) > MAX_BYTES or _holds_too_much(folder)
     except OSError:
         return True
+
+
+def too_full() -> Stopped:
+    return crashed(f"wrote too much (more than {MAX_BYTES // MB} MB or {MAX_FILES} files)")
 
 
 def _written(pid: int) -> int:

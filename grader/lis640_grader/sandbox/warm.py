@@ -19,11 +19,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-from . import orders, scratch, wire
+from . import kernel, orders, scratch, wire
 from .cells import Cell, Cells
 from .launch import silence
 
 TICK = 0.05
+MANY_FORKS = 16  # huge pages take 0.1 s to set up, which only a class earns back
 CHANNEL = 3  # a worker's only descriptor that leads anywhere
 
 
@@ -40,6 +41,7 @@ class Server:
         self._entry, self._cells, self._control = entry, cells, control
         self._living: dict[int, Child] = {}
         self._dying: list[Child] = []
+        self._forks = 0
         self._poll = select.poll()
         self._poll.register(control, select.POLLIN)
 
@@ -74,11 +76,14 @@ class Server:
         return bool(order)
 
     def _spawn(self, line: int, channel: int) -> None:
+        self._forks += 1
+        if self._forks == MANY_FORKS:
+            kernel.use_huge_pages()
         cell = self._cells.take()
         gc.freeze()  # or a worker's first collection would copy every page
         pid = os.fork()
         if pid == 0:
-            _work(channel, lambda: self._cells.enter(cell), self._entry.handle)
+            _work(channel, self._cells, cell, self._entry.handle)
         os.close(channel)
         self._living[line] = Child(pid, cell, socket.socket(fileno=line))
         self._poll.register(line, select.POLLIN)
@@ -109,20 +114,19 @@ class Server:
                 os.kill(child.pid, signal.SIGKILL)
 
 
-def _work(
-    descriptor: int, confine: Callable[[], None], handle: Callable[[bytes], bytes]
-) -> NoReturn:
-    """The whole life of a fork. Its greeting is its pid, or why it could not be confined."""
+def _work(descriptor: int, cells: Cells, cell: Cell, handle: Callable[[bytes], bytes]) -> NoReturn:
+    """The whole life of a fork. It greets with its pid and folder, or with what went wrong."""
     try:
+        os.dup2(descriptor, CHANNEL)
         try:
             silence(0, 1, 2)
-            confine()
+            highest = max(map(int, os.listdir("/proc/self/fd")))  # noqa: PTH208
+            cells.enter(cell)
         except Exception as error:
-            os.write(descriptor, f"Students' code cannot be confined here. {error}".encode())
+            os.write(CHANNEL, os.fsencode(f"Students' code cannot be confined here. {error}"))
             raise
-        os.dup2(descriptor, CHANNEL)
-        os.closerange(CHANNEL + 1, 2**31 - 1)
-        os.write(CHANNEL, b"%d" % os.getpid())
+        os.closerange(CHANNEL + 1, highest + 1)
+        os.write(CHANNEL, b"%d %s" % (os.getpid(), bytes(cell.folder)))
         sys.dont_write_bytecode = True
         gc.enable()
         _answer(socket.socket(fileno=CHANNEL), handle)
@@ -145,7 +149,7 @@ def main(entry: str) -> NoReturn:
     folder = Path.cwd().parent
     control = socket.socket(fileno=os.dup(0))
     silence(0)
-    grader = int(control.recv(16))
+    grader = os.getppid()
     server = Server(importlib.import_module(entry), Cells(entry, folder), control)
     server.serve(grader)
     server.end_all()
