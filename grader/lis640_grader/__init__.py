@@ -1,1 +1,30 @@
-"""Judges code and answers. Knows no topic."""
+"""Judges code and answers. Knows no topic.
+
+The names here load on first use, so that marking a formula never waits for torch.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .authoring.cases import Case as Case
+    from .authoring.cases import Draw as Draw
+    from .authoring.declaration import Exercise as Exercise
+    from .authoring.declaration import Steps as Steps
+    from .authoring.declaration import exercise as exercise
+    from .sandbox import Limits as Limits
+
+_HOMES = {
+    "Case": "authoring.cases",
+    "Draw": "authoring.cases",
+    "Exercise": "authoring.declaration",
+    "Limits": "sandbox",
+    "Steps": "authoring.declaration",
+    "exercise": "authoring.declaration",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)

@@ -1,0 +1,1 @@
+"""Declaring exercises, and turning declarations into keys. Runs the reference."""

@@ -1,0 +1,205 @@
+"""Builds an exercise's key for a seed, by running the reference, its variants and its mistakes."""
+
+import functools
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from msgspec.structs import replace
+
+from ..errors import AuthoringError
+from ..judge.credit import is_effortless
+from ..judge.measuring import measure_case
+from ..judge.standard import Standard
+from ..key import Key, KeyCase, KeyMistake, Measure
+from ..wire import Plan, Run, Value, leaves, map_leaves, pack, run_of
+from ..worker.running import Runner
+from ..worker.surroundings import random_state_kept, surroundings
+from .calling import Calling
+from .cases import Case, Draw
+from .declaration import Code, Exercise, Mistake
+from .editing import EditError
+from .forms import FormLearner
+from .gradients import Differentiator
+from .traits import traits_of
+
+DRAWS = 4
+
+
+class _Unlucky(Exception):
+    """These cases will not do, but another draw may: one lies on a kink, or hides a mistake."""
+
+
+def build_key(exercise: Exercise, seed: int) -> Key:
+    for attempt in range(DRAWS):
+        try:
+            with random_state_kept():
+                return _build(exercise, Draw(seed, exercise.name, attempt))
+        except _Unlucky as error:
+            problem = str(error)
+        except AuthoringError:
+            raise
+        except Exception as error:
+            raise exercise.fault(f"{type(error).__name__}: {error}") from error
+    raise exercise.fault(problem)
+
+
+def run_in_place_of(exercise: Exercise, plan: Plan, answer: Code) -> Run:
+    """Runs trusted code, such as a mistake or a mutant, as if it were a student's."""
+    return Runner(replace(plan, banned=())).run(lambda: [answer, *Calling(exercise).others])
+
+
+def _build(exercise: Exercise, draw: Draw) -> Key:
+    calling = Calling(exercise)
+    differentiator = Differentiator(calling, draw) if exercise.gradient_of else None
+    with surroundings(exercise.float32):
+        cases = _cases(calling, draw)
+        arguments = [differentiator.add(c.args) if differentiator else c.args for c in cases]
+    learner = FormLearner(calling.plan(arguments, [None] * len(cases)), exercise)
+    reference = learner.run(lambda: [exercise.reference, *calling.others])
+    _require_success(exercise, "the reference", reference, cases)
+    values = reference.values()
+    key = Key(
+        name=exercise.name,
+        points=exercise.points,
+        plan=_identified(calling.plan(arguments, list(learner.forms.values()))),
+        parameters=calling.parameters,
+        calling=calling.description,
+        cases=tuple(map(_key_case, cases, arguments, learner.names.values(), values)),
+        accepted=(reference,),
+        tolerance=exercise.tolerance,
+        traits=traits_of(calling, [case.args for case in cases]),
+        limits=exercise.limits,
+    )
+    if differentiator:
+        key = _with_numerical_gradients(key, differentiator)
+    if exercise.measure:
+        key = _with_measure(key, calling, exercise.measure)
+    return _with_mistakes(_with_variants(key, exercise, cases), calling)
+
+
+def _cases(calling: Calling, draw: Draw) -> list[Case]:
+    cases = list(calling.exercise.cases(draw) or ())
+    if not cases or not all(isinstance(case, Case) for case in cases):
+        raise calling.exercise.fault('its function must `yield Case("label", arguments...)`.')
+    for case in cases:
+        try:
+            calling.signature.bind(*case.args)
+        except TypeError as error:
+            names = ", ".join(calling.signature.parameters)
+            raise calling.exercise.fault(
+                f"the case {case.label!r} must give ({names}) after its label: {error}."
+            ) from error
+    return [
+        Case(case.label, *map_leaves(_plain, case.args), hidden=map_leaves(_plain, case.hidden))
+        for case in cases
+    ]
+
+
+def _plain(leaf: Any) -> Any:
+    if isinstance(leaf, torch.Tensor):
+        leaf = leaf.numpy(force=True)
+    if isinstance(leaf, np.ndarray):
+        return leaf.astype(np.float64) if leaf.dtype.kind == "f" else leaf
+    if leaf is None or isinstance(leaf, np.generic | bool | int | float | str):
+        return leaf.item() if isinstance(leaf, np.generic) else leaf
+    raise TypeError(f"a case holds a {type(leaf).__name__}. Make that object in a driver instead.")
+
+
+def _key_case(case: Case, args: Any, names: list[str], values: list[Value]) -> KeyCase:
+    effortless = tuple(is_effortless(value, args) for value in values)
+    size = sum(np.size(leaf) for leaf in leaves(args))
+    return KeyCase(case.label, tuple(names), effortless, size, pack(case.hidden))
+
+
+def _require_success(exercise: Exercise, what: str, run: Run, cases: Sequence[Case]) -> None:
+    if run.forbidden:
+        raise exercise.fault(f"{what} uses {run.forbidden}, which is banned. Change one of them.")
+    for index, failure in run.failures.items():
+        label = cases[index].label
+        raise exercise.fault(f"{what} fails on the case {label!r}: {failure.kind}: {failure.text}")
+    if not exercise.measure and not np.isfinite(np.frombuffer(run.numbers)).all():
+        raise _Unlucky(f"{what} returns NaN or infinity. Keep the cases within its range.")
+    if not all(run.layouts):
+        raise exercise.fault(f"{what} returns nothing to judge. Return a value, or add a driver.")
+
+
+def _with_numerical_gradients(key: Key, differentiator: Differentiator) -> Key:
+    (analytic,) = key.accepted
+    numerical = [
+        [*values[: -len(gradients)], *gradients]
+        for values, gradients in zip(analytic.values(), differentiator.gradients, strict=True)
+    ]
+    check = differentiator.check()
+    check = replace(check, probe=_identified(check.probe))
+    key = replace(key, accepted=(run_of(numerical),), gradient=check)
+    # Stricter than for students, so that no case sits where a right answer could be marked wrong.
+    for found in Standard(replace(key, tolerance=key.tolerance / 10)).checks(analytic):
+        if not found.right:
+            raise _Unlucky(
+                f"the reference's {found.name} is not the numerical gradient in the case "
+                f"{key.cases[found.case].label!r}. Correct it, list `gradient_of` in the order "
+                "returned, or move the case off a kink."
+            )
+    return key
+
+
+def _with_measure(key: Key, calling: Calling, function: Code) -> Key:
+    (raw,) = key.accepted
+    shapes = tuple(layout[0] for layout in raw.layouts)
+    measure = Measure(calling.source_of(function, "np"), dict(calling.exercise.margins), shapes)
+    key = replace(key, measure=measure)
+    measured = [measure_case(key, index, values) for index, values in enumerate(raw.values())]
+    cases = tuple(
+        replace(case, outputs=tuple(found), effortless=case.effortless[:1] * len(found))
+        for case, found in zip(key.cases, measured, strict=True)
+    )
+    run = run_of([list(found.values()) for found in measured], tables=raw.tables)
+    return replace(key, cases=cases, accepted=(run,))
+
+
+def _with_variants(key: Key, exercise: Exercise, cases: Sequence[Case]) -> Key:
+    runs = [run_in_place_of(exercise, key.plan, variant) for variant in exercise.variants]
+    for run in runs:
+        _require_success(exercise, "a variant", run, cases)
+    return replace(key, accepted=(*key.accepted, *map(Standard(key).comparable, runs)))
+
+
+def _with_mistakes(key: Key, calling: Calling) -> Key:
+    exercise, standard = calling.exercise, Standard(key)
+    mistakes = [KeyMistake(s.id, s.hint, trait=s.trait) for s in exercise.symptoms]
+    for mistake in mistakes_of(exercise):
+        try:
+            run = standard.comparable(run_in_place_of(exercise, key.plan, mistake.build()))
+        except (EditError, SyntaxError) as error:
+            raise exercise.fault(f"in the mistake {mistake.id!r}, {error}") from error
+        if standard.accepts(run):
+            raise _Unlucky(f"the mistake {mistake.id!r} passes. Add a case that exposes it.")
+        # Frames name the author's files, which a key handed to students must not.
+        failures = {index: replace(failure, frames=()) for index, failure in run.failures.items()}
+        run = replace(run, failures=failures, tables={}, printed="")
+        mistakes.append(KeyMistake(mistake.id, mistake.hint, run))
+    return replace(key, mistakes=tuple(mistakes))
+
+
+def mistakes_of(exercise: Exercise) -> Iterator[Mistake]:
+    """The declared ones, and the one that every backward pass invites."""
+    yield from exercise.mistakes
+    if exercise.backward_of:
+        yield Mistake(
+            "ignores-upstream-gradient",
+            "The upstream gradient is left out. By the chain rule, a backward pass combines its "
+            "own derivative with the gradient that arrives from the layer above.",
+            lambda: functools.partial(_without_upstream, exercise.reference),
+        )
+
+
+def _without_upstream(backward: Code, upstream: Any, *args: Any) -> Any:
+    return backward(upstream * 0 + 1, *args)
+
+
+def _identified(plan: Plan) -> Plan:
+    return replace(plan, id=hashlib.sha256(msgspec.msgpack.encode(plan)).hexdigest()[:16])

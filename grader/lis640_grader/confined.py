@@ -1,0 +1,69 @@
+"""Runs a submission's code in a confined worker, and believes nothing that it sends back."""
+
+import functools
+import math
+from typing import Self
+
+import msgspec
+
+from .reading import Code
+from .sandbox import Lane, Limits, Stopped, Worker
+from .wire import SKIP, Plan, Request, Run, leaves
+
+_runs = msgspec.msgpack.Decoder(Run)
+
+
+class ConfinedStudent:
+    """One worker serves the student, with a new one after it has been stopped or worn out."""
+
+    def __init__(self, code: Code, lane: Lane) -> None:
+        self._code, self._lane = code, lane
+        self._worker: Worker | None = None
+        self.find, self.line = functools.cache(code.find), code.line
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._dismiss()
+
+    def run(self, plan: Plan, limits: Limits) -> Run:
+        request = msgspec.msgpack.encode(Request(plan.id, self._code.program(plan.needs)))
+        if self._worker and self._worker.worn:
+            self._dismiss()
+        self._worker = self._worker or self._lane.spawn()
+        try:
+            return _checked(self._worker.ask(request, limits), plan)
+        except Stopped:
+            self._dismiss()
+            raise
+
+    def _dismiss(self) -> None:
+        if self._worker:
+            self._worker.close()
+        self._worker = None
+
+
+def _checked(reply: bytes, plan: Plan) -> Run:
+    try:
+        run = _runs.decode(reply)
+        if _fits(run, plan):
+            return run
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        pass
+    raise Stopped("crash", "It interfered with the process that ran it, so no result came back.")
+
+
+def _fits(run: Run, plan: Plan) -> bool:
+    """Whether every call has either its values or a reason, and the numbers fill the shapes."""
+    excused = run.failures.keys() | run.misfits.keys()
+    counts = [
+        0 if index in excused else sum(part != SKIP for part in leaves(call.form))
+        for index, call in enumerate(plan.calls)
+    ]
+    if counts != [len(layout) for layout in run.layouts]:
+        return False
+    shapes = [shape for layout in run.layouts for shape in layout if not isinstance(shape, str)]
+    if any(0 in shape and math.prod(filter(None, shape)) > 2**31 for shape in shapes):
+        return False
+    return 8 * sum(map(math.prod, shapes)) == len(run.numbers)

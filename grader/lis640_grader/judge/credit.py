@@ -1,0 +1,53 @@
+"""Partial credit.
+
+The score is the share of returned values that are right, leaving out those that doing nothing gets
+right too. A near miss (an extra axis, a gradient that fits a wrong forward) counts three quarters.
+"""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ..key import Key
+from ..wire import Value, leaves
+from .standard import Check, agree, by_output
+
+NEAR_MISS = 0.75
+
+
+def is_effortless(value: Value | None, args: Any) -> bool:
+    """Whether it is zeros, or one of the inputs handed back."""
+    if value is None or isinstance(value, str):
+        return False
+    # As wide as the widest tolerance, so that what agrees with an idle answer is idle too.
+    allowed = 1e-3 * (np.abs(value) + 0.1 * np.abs(value).max(initial=0) + 0.02)
+    inputs = (leaf for leaf in leaves(args) if isinstance(leaf, np.ndarray | int | float))
+    idle = [np.zeros(value.shape), *(np.asarray(leaf, dtype=np.float64) for leaf in inputs)]
+    return any(agree(answer, value, allowed) for answer in idle)
+
+
+def share_earned(key: Key, checks: list[Check], near_misses: Collection[Check]) -> float:
+    """For an answer that did not pass, so never 1."""
+    constant = {name for name, own in by_output(checks).items() if _is_constant(own)}
+    # A random function's properties hold or fail together: zeros have the right shape too.
+    spoilt = {check.case for check in checks if not check.right} if key.measure else set()
+    earned = counted = 0.0
+    for check in checks:
+        idle = key.cases[check.case].effortless[check.position]
+        idle |= check.name in constant and not key.measure
+        if check.right and check.case not in spoilt:
+            earned, counted = earned + (not idle), counted + (not idle)
+        else:
+            earned += NEAR_MISS * (check in near_misses and not idle)
+            counted += 1
+    return math.floor(round(100 * earned / max(counted, 1), 6)) / 100
+
+
+def _is_constant(checks: list[Check]) -> bool:
+    """Whether a value that should vary is one number, whatever the input."""
+    numbers = [c.yours.ravel() for c in checks if isinstance(c.yours, np.ndarray)]
+    words = {c.yours for c in checks if isinstance(c.yours, str)}
+    different = len(words) + len(np.unique(np.concatenate([np.empty(0), *numbers])))
+    return different == 1 and any(c.yours is not None and not c.right for c in checks)

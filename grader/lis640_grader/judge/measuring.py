@@ -1,0 +1,38 @@
+"""Turns a random function's results into the named properties that are judged instead."""
+
+import numpy as np
+
+from ..key import Key
+from ..travel import revive
+from ..wire import Run, Value, run_of, unpack
+
+
+def measure_case(key: Key, index: int, values: list[Value]) -> dict[str, Value]:
+    assert key.measure
+    returned = [None if isinstance(value, str) else value for value in values]
+    args, hidden = unpack(key.plan.calls[index].args), unpack(key.cases[index].hidden)
+    with np.errstate(all="ignore"):
+        found = revive(key.measure.function, np=np)(returned, *args, **hidden)
+    return {name: np.asarray(value, dtype=np.float64) for name, value in found.items()}
+
+
+def measured(key: Key, run: Run) -> Run:
+    assert key.measure
+    calls: list[list[Value]] = [[] for _ in key.cases]
+    misfits = dict(run.misfits)
+    for index, values in enumerate(run.values()):
+        if not values:
+            continue
+        shape, expected = run.layouts[index][0], key.measure.shapes[index]
+        if shape != expected:
+            came = shape if isinstance(shape, str) else f"shape {shape}"
+            misfits[index] = f"{came} where shape {expected} is expected"
+            continue
+        try:
+            found = measure_case(key, index, values)
+            calls[index] = [found[name] for name in key.cases[index].outputs]
+        except Exception:  # a measure is written for sound results, and these may be anything
+            misfits[index] = "values that do not have the shapes or kinds that the docstring states"
+    return run_of(
+        calls, failures=run.failures, misfits=misfits, tables=run.tables, printed=run.printed
+    )

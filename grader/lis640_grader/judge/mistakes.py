@@ -1,0 +1,117 @@
+"""Recognises a declared mistake by what it returns. A wrong diagnosis is worse than none."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..key import Key, KeyMistake
+from ..wire import Failure, Run, Value
+from .standard import Check, Standard, Target, agree, by_output
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    id: str | None
+    message: str
+    outputs: frozenset[str]  # those that it accounts for
+
+
+def named_mistakes(standard: Standard, run: Run, checks: list[Check]) -> list[Diagnosis]:
+    """The mistakes that the run shares on every case, for each output that they spoil."""
+    outputs = by_output(checks)
+    matches = [
+        (known, spoilt)
+        for known, target in standard.mistakes
+        if (spoilt := _shared_outputs(standard, target, run, outputs))
+    ]
+    found: list[Diagnosis] = []
+    for known, spoilt in sorted(matches, key=lambda match: -len(match[1])):
+        ambiguous = any(other.id != known.id and same == spoilt for other, same in matches)
+        if not ambiguous and not any(spoilt & earlier.outputs for earlier in found):
+            found.append(Diagnosis(known.id, known.hint, spoilt))
+    return found
+
+
+def failing_trait(key: Key, failing: set[int]) -> str | None:
+    """The one trait that every failing case has, if most cases with it fail."""
+    sizes = {
+        trait: len(cases)
+        for trait, cases in key.traits.items()
+        if failing <= {*cases} and 3 * len(failing) >= 2 * len(cases) <= 2 * len(key.cases) - 4
+    }
+    best = [trait for trait, size in sizes.items() if size == min(sizes.values())]
+    return best[0] if len(best) == 1 and len(failing) > 1 else None
+
+
+def symptom_of(key: Key, trait: str | None) -> KeyMistake | None:
+    return next((known for known in key.mistakes if trait and known.trait == trait), None)
+
+
+def _shared_outputs(
+    standard: Standard, mistake: Target, run: Run, outputs: dict[str, list[Check]]
+) -> frozenset[str]:
+    shared, convincing = set(), False
+    for name, checks in outputs.items():
+        spoilt = [check for check in checks if not _accepted(standard, mistake, check)]
+        if not spoilt:
+            continue
+        elsewhere_right = all(check.right for check in checks if check not in spoilt)
+        if elsewhere_right and all(_alike(standard, mistake, run, check) for check in spoilt):
+            shared.add(name)
+            # Any code can raise, so a shared exception needs working cases or the same words.
+            convincing |= len(checks) - len(spoilt) > 1 or any(
+                _is_telling(mistake, run, check) for check in spoilt
+            )
+        elif not (_has_conventions(standard, checks) and not any(c.right for c in spoilt)):
+            return frozenset()
+    if not convincing:
+        return frozenset()
+    return frozenset(shared | {n for n, own in outputs.items() if _follows(standard, mistake, own)})
+
+
+def _follows(standard: Standard, mistake: Target, checks: list[Check]) -> bool:
+    """Whether the mistake spoils an output that the student computes by another convention."""
+    spoils = not all(_accepted(standard, mistake, check) for check in checks)
+    return spoils and _has_conventions(standard, checks)
+
+
+def _value(target: Target, check: Check) -> Value | None:
+    values = target.values[check.case]
+    return values[check.position] if values else None
+
+
+def _accepted(standard: Standard, mistake: Target, check: Check) -> bool:
+    value = _value(mistake, check)
+    return any(
+        agree(value, target.values[check.case][check.position], check.allowed)
+        for target in standard.targets
+    )
+
+
+def _has_conventions(standard: Standard, checks: list[Check]) -> bool:
+    return any(not c.matches(_value(target, c)) for c in checks for target in standard.targets)
+
+
+def _alike(standard: Standard, mistake: Target, run: Run, check: Check) -> bool:
+    theirs, yours = _value(mistake, check), check.yours
+    if check.case in mistake.run.failures:
+        failure = run.failures.get(check.case)
+        return failure is not None and failure.kind == mistake.run.failures[check.case].kind
+    if theirs is None:
+        return run.misfits.get(check.case) == mistake.run.misfits[check.case]
+    if isinstance(theirs, np.ndarray) and not np.isfinite(theirs).all():
+        # Whether an overflow ends as NaN or infinity depends on the order of the arithmetic.
+        return isinstance(yours, np.ndarray) and not np.isfinite(yours).all()
+    allowed = standard.slack(run) * mistake.allowed[check.case][check.position]
+    return agree(yours, theirs, allowed)
+
+
+def _is_telling(mistake: Target, run: Run, check: Check) -> bool:
+    if check.case in run.failures:
+        return _words(run.failures[check.case]) == _words(mistake.run.failures[check.case])
+    return not isinstance(check.yours, np.ndarray) or bool(np.isfinite(check.yours).all())
+
+
+def _words(failure: Failure) -> str:
+    return re.sub(r"\d+", "", failure.text)

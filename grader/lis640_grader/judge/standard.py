@@ -1,0 +1,127 @@
+"""Compares a run with a key, value by value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..key import Key, KeyMistake
+from ..wire import Array, Run, Value, unpack
+from .measuring import measured
+
+FLOAT32_SLACK = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One returned value of one case. `yours` is None where the call gave no values."""
+
+    case: int
+    position: int
+    name: str
+    yours: Value | None
+    expected: Value
+    allowed: Array
+    right: bool
+
+    def matches(self, value: Value | None) -> bool:
+        return agree(value, self.expected, self.allowed)
+
+
+def agree(yours: Value | None, expected: Value, allowed: Array) -> bool:
+    if yours is None or isinstance(yours, str) or isinstance(expected, str):
+        return isinstance(yours, str) and isinstance(expected, str) and yours == expected
+    return yours.shape == expected.shape and bool((np.abs(yours - expected) <= allowed).all())
+
+
+class Target:
+    """A run that others are held against, with how far from each of its numbers they may be."""
+
+    def __init__(self, run: Run, standard: "Standard") -> None:
+        self.run = run
+        self.values = run.values()
+        self.allowed = [
+            [standard.allowed(*pair) for pair in zip(case.outputs, values, strict=False)]
+            for case, values in zip(standard.key.cases, self.values, strict=True)
+        ]
+
+    @cached_property
+    def _all_allowed(self) -> Array:
+        return np.concatenate([allowed.ravel() for case in self.allowed for allowed in case])
+
+    def accepts(self, run: Run, slack: float) -> bool:
+        """One comparison for all cases, since most answers are right."""
+        if run.layouts != self.run.layouts or len(run.numbers) != len(self.run.numbers):
+            return False
+        gaps = np.abs(np.frombuffer(run.numbers) - np.frombuffer(self.run.numbers))
+        return bool((gaps <= slack * self._all_allowed).all())
+
+
+class Standard:
+    """A key, made ready to judge many runs."""
+
+    def __init__(self, key: Key) -> None:
+        self.key = key
+        # Counts and labels are exact: a million parameters must not hide a missing bias.
+        self._inexact = {
+            name
+            for case, values in zip(key.cases, key.accepted[0].values(), strict=True)
+            for name, value in zip(case.outputs, values, strict=True)
+            if not isinstance(value, str) and (value % 1).any()
+        }
+        self.targets = [Target(run, self) for run in key.accepted]
+
+    @cached_property
+    def mistakes(self) -> list[tuple[KeyMistake, Target]]:
+        return [(known, Target(known.run, self)) for known in self.key.mistakes if known.run]
+
+    @cached_property
+    def arguments(self) -> list[tuple[Any, ...]]:
+        return [unpack(call.args) for call in self.key.plan.calls]
+
+    def allowed(self, name: str, value: Value) -> Array:
+        if isinstance(value, str):
+            return np.empty(0)
+        if self.key.measure and name in self.key.measure.margins:
+            return np.full(value.shape, self.key.measure.margins[name])
+        if name not in self._inexact:
+            return np.full(value.shape, self.key.tolerance)
+        size = np.where(np.isfinite(value), np.abs(value), 0)
+        # Rounding errors come from the largest terms of a sum, however small the sum is.
+        return np.asarray(self.key.tolerance * (size + 0.1 * size.max(initial=0) + 0.02))
+
+    def slack(self, run: Run) -> float:
+        return FLOAT32_SLACK if run.float32 and not self.key.measure else 1
+
+    def comparable(self, run: Run) -> Run:
+        """The run in the key's terms: measured, if the function is random."""
+        return measured(self.key, run) if self.key.measure else run
+
+    def accepts(self, run: Run) -> bool:
+        with np.errstate(all="ignore"):
+            return any(target.accepts(run, self.slack(run)) for target in self.targets)
+
+    def checks(self, run: Run) -> list[Check]:
+        """Against whichever accepted convention the run follows best."""
+        values, slack = run.values(), self.slack(run)
+        candidates = [self._checks(values, target, slack) for target in self.targets]
+        return max(candidates, key=lambda checks: sum(check.right for check in checks))
+
+    def _checks(self, values: list[list[Value]], target: Target, slack: float) -> list[Check]:
+        checks = []
+        for index, case in enumerate(self.key.cases):
+            for position, name in enumerate(case.outputs):
+                yours = values[index][position] if values[index] else None
+                expected = target.values[index][position]
+                allowed = slack * target.allowed[index][position]
+                right = agree(yours, expected, allowed)
+                checks.append(Check(index, position, name, yours, expected, allowed, right))
+        return checks
+
+
+def by_output(checks: list[Check]) -> dict[str, list[Check]]:
+    outputs: dict[str, list[Check]] = {}
+    for check in checks:
+        outputs.setdefault(check.name, []).append(check)
+    return outputs

@@ -1,0 +1,87 @@
+"""A key: everything needed to judge one exercise at one seed, as plain data."""
+
+import hashlib
+
+import msgspec
+from msgspec import Struct
+
+from .errors import InputError
+from .sandbox import Limits
+from .wire import Plan, Run, Shape, Source
+
+FORMAT = 1
+
+
+class KeyCase(Struct, frozen=True):
+    label: str
+    outputs: tuple[str, ...]  # the names of its judged values
+    effortless: tuple[bool, ...]  # which of them zeros, or an input handed back, get right
+    size: int
+    hidden: bytes = b""
+
+
+class KeyMistake(Struct, frozen=True):
+    """Known by its `run`, or else by failing only on the cases of a `trait`."""
+
+    id: str
+    hint: str
+    run: Run | None = None
+    trait: str = ""
+
+
+class GradientCheck(Struct, frozen=True):
+    """Tells whether gradients fit the student's own forward pass.
+
+    For each case and gradient, `probe` calls the forward a step each way along a direction.
+    """
+
+    forward: str
+    probe: Plan
+    step: float
+    upstreams: tuple[bytes, ...]
+    directions: tuple[bytes, ...]
+
+
+class Measure(Struct, frozen=True):
+    function: Source
+    margins: dict[str, float]
+    shapes: tuple[Shape | str, ...]  # of each case's first value, before measuring
+
+
+class Key(Struct, frozen=True):
+    name: str
+    points: float
+    plan: Plan
+    parameters: tuple[str, ...]
+    calling: str  # how the code is called, with {} for the arguments
+    cases: tuple[KeyCase, ...]
+    accepted: tuple[Run, ...]  # the reference's, then each variant's
+    tolerance: float
+    mistakes: tuple[KeyMistake, ...] = ()
+    traits: dict[str, tuple[int, ...]] = {}
+    gradient: GradientCheck | None = None
+    measure: Measure | None = None
+    limits: Limits | None = None
+    format: int = FORMAT
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a verdict or its feedback could."""
+        return hashlib.sha256(encode_key(self)).hexdigest()[:16]
+
+
+class _Header(Struct):
+    format: int
+
+
+def encode_key(key: Key) -> bytes:
+    return msgspec.msgpack.encode(key)
+
+
+def decode_key(encoded: bytes) -> Key:
+    try:
+        if msgspec.msgpack.decode(encoded, type=_Header).format > FORMAT:
+            raise InputError("This key was made by a newer lis640. Upgrade to use it.")
+        return msgspec.msgpack.decode(encoded, type=Key)
+    except msgspec.DecodeError as error:
+        raise InputError(f"This key is damaged: {error}.") from error

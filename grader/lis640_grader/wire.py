@@ -1,0 +1,145 @@
+"""What crosses between the grader and a worker: plans one way, runs the other. No pickle."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Text = Annotated[str, Meta(max_length=5000)]
+Shape = Annotated[tuple[Annotated[int, Meta(ge=0, le=2**31)], ...], Meta(max_length=32)]
+Table = Annotated[tuple[tuple[Text, ...], ...], Meta(max_length=500)]
+
+# A returned value: float64 numbers, or words for anything else ("None", "a dict", "'text'").
+Value = Array | str
+
+# A form says how results nest, and nothing of their shapes: a list or a dict of forms, or one of:
+VALUE, SKIP, FIRST = "value", "skip", "first"
+
+
+class Source(Struct, frozen=True):
+    """A function that travels: as `text`, or else by a "module:function" name in the grader."""
+
+    name: str
+    text: str = ""
+    settings: dict[str, Any] = {}
+
+
+class Call(Struct, frozen=True):
+    args: bytes
+    form: Any
+
+
+class Plan(Struct, frozen=True):
+    """How to call a student's code. It holds no answers."""
+
+    needs: tuple[str, ...]  # the student's objects, the one under test first
+    calls: tuple[Call, ...]
+    driver: Source | None
+    arrays: Literal["torch", "numpy"]
+    float32: bool = False
+    banned: tuple[str, ...] = ()
+    preload: tuple[str, ...] = ()
+    id: str = ""
+
+
+class Failure(Struct, frozen=True):
+    kind: Text
+    text: Text
+    frames: Annotated[tuple[tuple[Text, int], ...], Meta(max_length=100)] = ()
+
+
+class Run(Struct, frozen=True):
+    """What a plan's calls returned: each value's shape or words, and all numbers in one buffer."""
+
+    layouts: Annotated[tuple[tuple[Shape | Text, ...], ...], Meta(max_length=10_000)] = ()
+    numbers: bytes = b""
+    failures: dict[int, Failure] = {}
+    misfits: dict[int, Text] = {}  # what came back, where it did not nest as the form says
+    tables: dict[int, Table] = {}
+    float32: bool = False
+    printed: Text = ""
+    forbidden: Text = ""
+
+    def values(self) -> list[list[Value]]:
+        """Each call's values. Raises ValueError if the layouts do not fit the numbers."""
+        numbers, end = np.frombuffer(self.numbers), 0
+        calls: list[list[Value]] = []
+        for layout in self.layouts:
+            calls.append([])
+            for shape in layout:
+                if isinstance(shape, str):
+                    calls[-1].append(shape)
+                else:
+                    start, end = end, end + math.prod(shape)
+                    calls[-1].append(numbers[start:end].reshape(shape))
+        return calls
+
+
+def run_of(calls: list[list[Value]], **rest: Any) -> Run:
+    layouts = tuple(tuple(v if isinstance(v, str) else v.shape for v in call) for call in calls)
+    numbers = b"".join(v.tobytes() for call in calls for v in call if not isinstance(v, str))
+    return Run(layouts, numbers, **rest)
+
+
+class Request(Struct, frozen=True):
+    plan: str
+    program: bytes
+
+
+def map_leaves(change: Callable[[Any], Any], tree: Any) -> Any:
+    """A copy of nested tuples, lists and dicts with `change` applied to everything else."""
+    if isinstance(tree, dict):
+        return {name: map_leaves(change, part) for name, part in tree.items()}
+    if isinstance(tree, tuple):
+        return tuple([map_leaves(change, part) for part in tree])
+    if isinstance(tree, list):
+        return [map_leaves(change, part) for part in tree]
+    return change(tree)
+
+
+def leaves(tree: Any) -> Iterator[Any]:
+    if isinstance(tree, dict | tuple | list):
+        for part in tree.values() if isinstance(tree, dict) else tree:
+            yield from leaves(part)
+    else:
+        yield tree
+
+
+_ARRAY, _TUPLE = 1, 2
+
+
+def pack(tree: Any) -> bytes:
+    """Arguments as bytes, keeping arrays, and tuples apart from lists."""
+    return msgspec.msgpack.encode(_tagged(tree))
+
+
+def unpack(packed: bytes) -> Any:
+    return _decoder.decode(packed)
+
+
+def _tagged(tree: Any) -> Any:
+    if isinstance(tree, np.ndarray):
+        return msgspec.msgpack.Ext(_ARRAY, pack([tree.dtype.str, [*tree.shape], tree.tobytes()]))
+    if isinstance(tree, tuple):
+        return msgspec.msgpack.Ext(_TUPLE, pack(list(tree)))
+    if isinstance(tree, list):
+        return [_tagged(part) for part in tree]
+    if isinstance(tree, dict):
+        return {name: _tagged(part) for name, part in tree.items()}
+    return tree
+
+
+def _untagged(code: int, data: memoryview) -> Any:
+    parts = _decoder.decode(data)
+    if code == _TUPLE:
+        return tuple(parts)
+    dtype, shape, buffer = parts
+    return np.frombuffer(buffer, dtype).reshape(shape)
+
+
+_decoder = msgspec.msgpack.Decoder(ext_hook=_untagged)

@@ -1,0 +1,27 @@
+"""The side that runs students' code. It gets plans and programs, and never an answer.
+
+`prepare` runs in the warm process, and `handle` in a confined fork of it.
+"""
+
+import importlib
+
+import msgspec
+
+from ..reading.loader import load
+from ..wire import Plan, Request
+from .running import Runner
+
+_runners: dict[str, Runner] = {}
+_requests = msgspec.msgpack.Decoder(Request)
+
+
+def prepare(message: bytes) -> None:
+    for plan in msgspec.msgpack.decode(message, type=list[Plan]):
+        for module in plan.preload:
+            importlib.import_module(module)
+        _runners[plan.id] = Runner(plan)
+
+
+def handle(message: bytes) -> bytes:
+    request = _requests.decode(message)
+    return msgspec.msgpack.encode(_runners[request.plan].run(lambda: load(request.program)))

@@ -1,0 +1,54 @@
+"""The built-in ways to call a student's object. Each takes the objects, then a case's arguments."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch.autograd import grad  # bound now, so that a ban on autograd spares the driver
+
+Code = Callable[..., Any]
+
+
+def steps(update: Code, *args: Any, each: int, carry: Sequence[int], count: int | None) -> Any:
+    current = list(args)
+    for item in args[each]:
+        current[each] = item
+        returned = update(*current)
+        state = [returned] if len(carry) == 1 else returned
+        if not isinstance(state, tuple | list) or len(state) != len(carry):
+            break
+        if any(value is None or isinstance(value, tuple) for value in state):
+            break
+        for position, value in zip(carry, state, strict=True):
+            current[position : position + 1] = [_like(args[0], value)]
+        if count is not None:
+            current[count] += 1
+    return returned
+
+
+def _like(example: Any, value: Any) -> Any:
+    """A tensor that came back as an ndarray goes in again as a tensor."""
+    is_array = isinstance(example, torch.Tensor) and hasattr(value, "__array_interface__")
+    return torch.as_tensor(value) if is_array else value
+
+
+def through_cache(backward: Code, forward: Code, upstream: Any, *args: Any) -> Any:
+    *_, cache = forward(*args)
+    return backward(upstream, cache)
+
+
+def apply(function: type[torch.autograd.Function], *args: Any) -> Any:
+    return function.apply(*args)
+
+
+def apply_and_differentiate(
+    function: type[torch.autograd.Function], upstream: torch.Tensor, *args: Any, wrt: Sequence[int]
+) -> tuple[Any, ...]:
+    inputs = [args[position].requires_grad_() for position in wrt]
+    with torch.enable_grad():
+        # Copies, since a forward may work in place, and torch refuses that on a leaf.
+        out = function.apply(*(a.clone() if isinstance(a, torch.Tensor) else a for a in args))
+        if not isinstance(out, torch.Tensor) or out.shape != upstream.shape:
+            return out, *(None for _ in wrt)
+        value = out.detach().clone()
+        return value, *grad((out * upstream).sum(), inputs, allow_unused=True)

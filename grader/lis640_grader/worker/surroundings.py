@@ -1,0 +1,58 @@
+"""The state that code is called in, and the care to put the caller's own back afterwards."""
+
+import io
+import random
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import torch
+
+from .patching import replace
+
+MAX_PRINTED = 1000
+
+
+class Printed(io.StringIO):
+    """Keeps the start of what is printed, and drops a flood."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(MAX_PRINTED - self.tell(), 0)])
+        return len(text)
+
+    def close(self) -> None:
+        pass
+
+
+@contextmanager
+def surroundings(float32: bool) -> Iterator[Printed]:
+    """Students write `torch.zeros(n)` with no dtype, so the default is the inputs' own."""
+    printed = Printed()
+    with ExitStack() as undo, warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        undo.callback(torch.set_default_dtype, torch.get_default_dtype())
+        undo.callback(torch.set_grad_enabled, torch.is_grad_enabled())
+        torch.set_default_dtype(torch.float32 if float32 else torch.float64)
+        torch.set_grad_enabled(True)
+        replace(undo, sys, "stdin", io.StringIO())
+        replace(undo, sys, "stdout", printed)
+        replace(undo, sys, "stderr", Printed())
+        yield printed
+
+
+def seed_everything(seed: int) -> None:
+    """So that the same code always gets the same grade."""
+    torch.default_generator.manual_seed(seed)
+    np.random.seed(seed)
+    random.seed(seed)
+
+
+@contextmanager
+def random_state_kept() -> Iterator[None]:
+    with ExitStack() as undo:
+        undo.callback(torch.set_rng_state, torch.get_rng_state())
+        undo.callback(np.random.set_state, np.random.get_state())
+        undo.callback(random.setstate, random.getstate())
+        yield

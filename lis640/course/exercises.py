@@ -1,0 +1,155 @@
+"""The course's exercises, with an instructor's own. From the cache they come without torch."""
+
+import contextlib
+import hashlib
+import importlib
+import importlib.util
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from lis640.files import write_atomically
+from lis640.folders import cache_folder
+from lis640_grader.errors import AuthoringError, InputError, unknown_name
+from lis640_grader.listing import Listing
+
+if TYPE_CHECKING:
+    from lis640_grader.authoring.declaration import Exercise
+    from lis640_grader.key import Key
+
+_PACKAGES = ("lis640_grader", "lis640_exercises", "lis640_solutions")
+
+
+@dataclass(frozen=True)
+class _Catalogue:
+    listings: tuple[Listing, ...]
+    files: dict[str, str]  # a digest of each of the instructor's files that went into it
+
+
+class Course:
+    """`files` are an instructor's. An exercise there replaces a built-in one of its name."""
+
+    def __init__(self, files: Sequence[Path] = ()) -> None:
+        self.files = tuple(file.resolve() for file in files)
+
+    @cached_property
+    def listings(self) -> dict[str, Listing]:
+        return {listing.name: listing for listing in self._catalogue.listings}
+
+    @cached_property
+    def topics(self) -> dict[str, list[str]]:
+        topics: dict[str, list[str]] = {}
+        for listing in self.listings.values():
+            topics.setdefault(listing.topic, []).append(listing.name)
+        return topics
+
+    @property
+    def private_files(self) -> list[Path]:
+        """The instructor's files, and the modules that they import from beside them."""
+        return [Path(file) for file in self._catalogue.files]
+
+    def select(self, names: Iterable[str]) -> list[str]:
+        """The exercises that these topics and exercises stand for, each once, in this order."""
+        groups = self.topics | {name: [name] for name in self.listings}
+        folded = {name.casefold(): group for name, group in groups.items()}
+        chosen: list[str] = []
+        for name in map(str.strip, names):
+            group = groups.get(name) or folded.get(name.casefold())
+            if group is None:
+                raise unknown_name("topic or exercise", name, groups)
+            chosen += group
+        return list(dict.fromkeys(chosen))
+
+    def keys(self, names: Iterable[str], seed: int) -> list["Key"]:
+        """Their keys, then those of the forward passes that their feedback leans on."""
+        keys = {name: self.key(name, seed) for name in dict.fromkeys(names)}
+        for key in list(keys.values()):
+            for name in [*key.plan.needs, *([key.gradient.forward] if key.gradient else [])]:
+                if name not in keys and name in self.listings:
+                    keys[name] = self.key(name, seed)
+        return list(keys.values())
+
+    def key(self, name: str, seed: int) -> "Key":
+        from lis640_grader.key import decode_key, encode_key
+
+        path = self._folder / f"{_digest(repr((self._catalogue.files, name, seed)).encode())}.key"
+        with contextlib.suppress(OSError, InputError):
+            return decode_key(path.read_bytes())
+        from lis640_grader.authoring.keys import build_key
+
+        encoded = encode_key(build_key(self.declarations[name], seed))
+        write_atomically(path, encoded)
+        return decode_key(encoded)
+
+    @cached_property
+    def declarations(self) -> dict[str, "Exercise"]:
+        """Imports torch and the reference."""
+        from lis640_exercises import TOPICS
+        from lis640_grader.authoring.files import load_file
+
+        found: dict[str, Exercise] = {}
+        modules = [(t, _topic_module(t)) for t in TOPICS] + [
+            (f.stem, load_file(f)) for f in self.files
+        ]
+        for topic, module in modules:
+            for exercise in _declared_in(module):
+                replaced = found.get(exercise.name)
+                exercise.topic = exercise.topic or (replaced.topic if replaced else topic)
+                found[exercise.name] = exercise
+        return found
+
+    @cached_property
+    def _catalogue(self) -> _Catalogue:
+        path = self._folder / f"{_digest(repr(self.files).encode())}.catalogue"
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            cached = msgspec.msgpack.decode(path.read_bytes(), type=_Catalogue)
+            if cached.files == _digests(map(Path, cached.files)):
+                return cached
+        from lis640_grader.authoring.files import files_beside
+        from lis640_grader.authoring.stubs import listing_of
+
+        listings = tuple(map(listing_of, self.declarations.values()))
+        catalogue = _Catalogue(
+            listings, _digests(f for own in self.files for f in files_beside(own))
+        )
+        write_atomically(path, msgspec.msgpack.encode(catalogue))
+        return catalogue
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Named by the content of all code that goes into a key."""
+        specs = map(importlib.util.find_spec, _PACKAGES)
+        roots = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
+        content = b"".join(f.read_bytes() for root in roots for f in sorted(root.rglob("*.py")))
+        folder = cache_folder() / "keys" / _digest(content)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+
+def _topic_module(topic: str) -> ModuleType:
+    name = f"lis640_exercises.{topic}.exercises"
+    # WIP: until every topic has its exercises
+    return importlib.import_module(name) if importlib.util.find_spec(name) else ModuleType(name)
+
+
+def _declared_in(module: ModuleType) -> Iterator["Exercise"]:
+    from lis640_grader.authoring.declaration import Exercise
+
+    seen: dict[str, Exercise] = {}
+    for value in vars(module).values():
+        if isinstance(value, Exercise) and seen.setdefault(value.name, value) is not value:
+            raise AuthoringError(f"{module.__file__} declares {value.name} twice. Remove one.")
+    yield from seen.values()
+
+
+def _digests(files: Iterable[Path]) -> dict[str, str]:
+    return {str(file): _digest(file.read_bytes()) for file in files}
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]

@@ -1,0 +1,56 @@
+"""Reading users' TOML, and writing files so that none is ever left half-written."""
+
+import os
+import re
+import tomllib
+import uuid
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from lis640_grader.errors import InputError, unknown_name
+
+T = TypeVar("T")
+MAX_TOML_BYTES = 2_000_000
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    """`shape` is a msgspec type. A fault is reported with the key that has it."""
+    try:
+        if path.stat().st_size > MAX_TOML_BYTES:
+            raise InputError(f"{path} is larger than {MAX_TOML_BYTES // 10**6} MB.")
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return msgspec.convert(table, shape, strict=False)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Text needs straight quotes: title = "Homework 1".'
+        ) from error
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: {_explained(error, shape)}") from error
+
+
+def _explained(error: msgspec.ValidationError, shape: Any) -> str:
+    text = str(error).replace("`$.", "`").replace("Object missing required field", "add the key")
+    text = text.replace("`array`", "a list in [brackets]").replace("`str`", "text in quotes")
+    if unknown := re.match(r"Object contains unknown field `(.*?)`(.*)", text):
+        definitions = msgspec.json.schema(shape)["$defs"].values()
+        known = {key for definition in definitions for key in definition.get("properties", ())}
+        return f"{unknown_name('key', unknown[1], known - {unknown[1]})}{unknown[2]}"
+    return f"{text}."

@@ -1,0 +1,58 @@
+"""Grades one submission, from its path to its result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lis640.assignment import Assignment
+from lis640.consent import may_run_unconfined
+from lis640.folders import cache_folder, data_folder
+from lis640_grader.errors import InputError
+from lis640_grader.result import SubmissionResult
+from lis640_grader.sandbox import Sandbox
+
+WORKER = "lis640_grader.worker"
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: SubmissionResult
+    basis: str  # which list of exercises was used
+
+
+def start_sandbox(trust: bool) -> Sandbox:
+    """Call this first: the worker imports torch while keys and submissions are being read."""
+    sandbox = Sandbox(WORKER, trust=may_run_unconfined(trust))
+    sandbox.hide(cache_folder(), data_folder())
+    return sandbox
+
+
+def chosen_exercises(assignment: Assignment, only: Sequence[str]) -> tuple[list[str], str] | None:
+    """The list that the user asked for, and words for it. None leaves it to the submissions."""
+    if only:
+        names = assignment.course.select(only)
+        if assignment.path:
+            names = [name for name in names if name in assignment.names]
+            if not names:
+                raise InputError(f"--only names no exercise of {assignment.path}.")
+        return names, "the exercises named by --only"
+    if assignment.path:
+        return assignment.names, f"the exercises of {assignment.file.title}"
+    return None
+
+
+def grade_submission(
+    path: Path, assignment: Assignment, only: Sequence[str], seed: int | None, sandbox: Sandbox
+) -> Graded:
+    from lis640_grader.reading import Code, read_submission
+
+    known = assignment.course.listings
+    submission = read_submission(path, known)
+    code = Code(submission)
+    defined = {name: found for name in known if (found := code.find(name))}
+    names, basis = chosen_exercises(assignment, only) or ([*defined], "the exercises it defines")
+    called = [other for name in names if name in defined for other in defined[name].reaches]
+    scheme = assignment.scheme(names, seed, [name for name in called if name in known])
+    sandbox.hide(path, *assignment.private_paths)
+    sandbox.prepare(scheme.grader.plans())
+    return Graded(scheme.grade(submission, sandbox.lane()), basis)

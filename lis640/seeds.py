@@ -1,0 +1,51 @@
+"""Private seeds: one beside each assignment or exam file, and the installation's own."""
+
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from lis640.files import read_toml, write_atomically
+from lis640.folders import data_folder
+from lis640_grader.errors import InputError
+
+FORMAT = 1
+PUBLIC_SEED = 0
+
+
+@dataclass(frozen=True)
+class _SeedFile:
+    format: int
+    seed: str
+
+
+def seed_file(owner: Path | None) -> Path:
+    return owner.with_suffix(".seed") if owner else data_folder() / "installation.seed"
+
+
+def private_seed(owner: Path | None = None) -> int:
+    """Made on first use, and never changed."""
+    path = seed_file(owner)
+    if not path.exists():
+        _create(path)
+    stored = read_toml(path, _SeedFile)
+    if stored.format > FORMAT:
+        raise InputError(f"{path} was made by a newer lis640. Upgrade to use it.")
+    if not stored.seed.isdecimal():
+        raise InputError(f"{path} is damaged: its seed is not a number. Restore it from a copy.")
+    return int(stored.seed)
+
+
+def _create(path: Path) -> None:
+    text = (
+        "# Private: share this file with whoever grades, and never with students.\n"
+        f'format = {FORMAT}\nseed = "{secrets.randbits(128)}"\n'
+    )
+    claim = path.with_name(f"{path.name}.{os.getpid()}")
+    write_atomically(claim, text.encode(), mode=0o600)
+    try:
+        path.hardlink_to(claim)  # fails if another run got there first, whose seed then stands
+    except OSError:
+        if not path.exists():  # a drive without hard links
+            claim.replace(path)
+    claim.unlink(missing_ok=True)
