@@ -1,0 +1,19 @@
+"""Reads a submission and finds its answers by name, without running any of it."""
+
+from .code import Code, Definition
+from .files import Limits, archive_files, folder_files
+from .sources import Cell, SourceFile
+from .submission import Submission, read_submission, submission_from_files
+
+__all__ = [
+    "Cell",
+    "Code",
+    "Definition",
+    "Limits",
+    "SourceFile",
+    "Submission",
+    "archive_files",
+    "folder_files",
+    "read_submission",
+    "submission_from_files",
+]

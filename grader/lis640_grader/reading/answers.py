@@ -1,0 +1,73 @@
+"""Finds the definition that answers an exercise, among all of a submission's files."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+from . import shapes
+from .bindings import Bindings, Rank
+from .modules import Module, Step
+from .sources import SOURCE_SUFFIX
+from .statements import Def
+
+SPARE = re.compile(
+    r"(?<![a-z])(old|backups?|bak|copy|draft|scratch|tests?|starter|handout|template)(?![a-z])"
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    rank: Rank
+    module: Module  # where the name is looked up
+    step: Step  # where the code behind it stands
+    node: ast.stmt
+
+
+def answers(bindings: Bindings, name: str) -> list[Answer]:
+    """Each module's answer, the one to grade first."""
+    found = [answer for m in bindings.library.modules if (answer := _answer(bindings, m, name))]
+    return sorted(found, key=_preference, reverse=True) if len(found) > 1 else found
+
+
+def is_spare(module: Module) -> bool:
+    """Named like a backup, a handout or a test."""
+    return SPARE.search(module.path.lower()) is not None
+
+
+def _preference(answer: Answer) -> tuple[object, ...]:
+    """Real work, not a spare copy, a notebook, the top folder, and the last name in order."""
+    module = answer.module
+    stem = re.sub(r"\d+", lambda number: number[0].zfill(12), SOURCE_SUFFIX.sub("", module.path))
+    return (
+        answer.rank > Rank.STUB,
+        not is_spare(module),
+        answer.rank,
+        module.is_notebook,
+        -module.path.count("/"),
+        module is answer.step.module,
+        stem,
+    )
+
+
+def _answer(bindings: Bindings, module: Module, name: str) -> Answer | None:
+    owner, _, member = name.partition(".")
+    steps = bindings.definitions(module, owner)
+    if not steps:
+        return None
+    rank, step = bindings.claim(steps[0], owner)
+    whole = Answer(rank, module, step, step.node)
+    if member and rank != Rank.BROKEN and isinstance(step.node, ast.ClassDef):
+        return _member(bindings, whole, step.node, member)
+    return whole
+
+
+def _member(bindings: Bindings, whole: Answer, node: ast.ClassDef, member: str) -> Answer | None:
+    for patch in reversed(bindings.exported(whole.step.module, node.name).amenders):
+        if patch.statement.key == member:
+            return Answer(Rank.REAL, whole.module, patch, patch.node)
+    for part in reversed(node.body):
+        targets = part.targets if isinstance(part, ast.Assign) else []
+        if member in ([part.name] if isinstance(part, Def) else map(shapes.last_name, targets)):
+            rank = Rank.STUB if shapes.is_stub(part) else Rank.REAL
+            return Answer(rank, whole.module, whole.step, part)
+    return whole if shapes.inherits(node) else None

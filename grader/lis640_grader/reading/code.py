@@ -1,0 +1,103 @@
+"""A submission's code: parsed once, searched by name, and never run here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from . import shapes
+from .answers import Answer, answers
+from .bindings import Binding, Bindings, Rank
+from .linking import Linker
+from .modules import Library
+from .parsing import Fault
+from .statements import Def
+from .submission import Submission
+
+MAX_FAULT_NOTES = 20
+
+
+@dataclass(frozen=True)
+class Definition:
+    place: str
+    line: int
+    source: str
+    is_stub: bool
+    syntax_error: str | None
+    reaches: frozenset[str]  # the top-level functions and classes that it uses, however indirectly
+
+
+class Code:
+    def __init__(self, submission: Submission) -> None:
+        self._cells = [cell for file in submission.files for cell in file.cells]
+        self._texts = {cell.place: cell.text for cell in self._cells}
+        self._library = Library(submission.files)
+        self._bindings = Bindings(self._library)
+        self._linker = Linker(self._bindings)
+        self._answers: dict[str, list[Answer]] = {}
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Code that does not parse, and the names looked up so far that several files define."""
+        faults = [
+            step.describe(step.statement.fault)
+            for module in self._library.modules
+            for step in module.steps
+            if step.statement.fault
+        ]
+        rivals = (_rivalry(name, found) for name, found in self._answers.items())
+        return (*faults[:MAX_FAULT_NOTES], *filter(None, rivals))
+
+    def find(self, name: str) -> Definition | None:
+        answer = self._answer(name)
+        if answer is None:
+            return None
+        step, node = answer.step, answer.node
+        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
+        fault = step.statement.compiled.code
+        reached = self._linker.reach([self._root(name)]).steps
+        used = {other.node.name for other in reached if isinstance(other.node, Def)}
+        return Definition(
+            place=step.cell.place,
+            line=node.lineno,
+            source="\n".join(step.cell.text.split("\n")[first - 1 : node.end_lineno]),
+            is_stub=answer.rank == Rank.STUB,
+            syntax_error=step.describe(fault) if isinstance(fault, Fault) else None,
+            reaches=frozenset(used - {name.partition(".")[0]}),
+        )
+
+    def program(self, names: Sequence[str]) -> bytes:
+        """The compiled statements that these names reach, for `loader.load`."""
+        return self._linker.program([(name, self._root(name)) for name in names])
+
+    def line(self, place: str, number: int) -> str | None:
+        lines = self._texts[place].split("\n") if place in self._texts else []
+        return lines[number - 1] if 0 < number <= len(lines) else None
+
+    def cells(self) -> list[tuple[str, str]]:
+        return [(cell.place, cell.text) for cell in self._cells]
+
+    def _answer(self, name: str) -> Answer | None:
+        if name not in self._answers:
+            self._answers[name] = answers(self._bindings, name)
+        return next(iter(self._answers[name]), None)
+
+    def _root(self, name: str) -> Binding:
+        answer = self._answer(name)
+        return (
+            self._bindings.exported(answer.module, name.partition(".")[0]) if answer else Binding()
+        )
+
+
+def _rivalry(name: str, found: list[Answer]) -> str | None:
+    others = {
+        other.step.cell.place: None
+        for other in found[1:]
+        if other.rank > Rank.STUB
+        and other.step is not found[0].step
+        and shapes.outline(other.node) != shapes.outline(found[0].node)
+    }
+    if not others:
+        return None
+    return (
+        f"{name} is also defined, differently, in {' and '.join(others)}. "
+        f"The one in {found[0].step.cell.place} was graded."
+    )

@@ -1,0 +1,91 @@
+"""Tells a folder of many students from one student's several files."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
+from pathlib import Path
+
+from ..errors import InputError
+from . import shapes
+from .answers import answers, is_spare
+from .bindings import Bindings, Rank
+from .modules import Library, Module
+from .sources import SourceFile
+
+# Each captures what identifies the student: Canvas, Moodle, Blackboard, Gradescope.
+LMS_NAME = re.compile(
+    r"(?:^|/)(?:(?:LATE_)?[^\W\d_][^_/]*_(?:LATE_)?(?!(?:19|20)\d\d_\d\d?_)(\d{3,})_\d{3,}_"
+    r"|[^/]+_(\d+)_assignsubmission_"
+    r"|[^/]+_([^_/]+)_attempt_\d{4}(?:-\d\d){5}"
+    r"|submission_(\d{4,})/)"
+)
+
+Work = dict[str, str | None]  # exercise -> outline of its definition, or None for a stub
+
+
+def refuse_lms_download(path: Path, files: Iterable[str]) -> None:
+    students = {found.groups(): name for name in files if (found := LMS_NAME.search(name))}
+    if len(students) > 1:
+        first, second, *_ = students.values()
+        raise _many(path, f"{first} and {second} are named as in an LMS download")
+
+
+def refuse_rival_files(path: Path, files: Sequence[SourceFile], names: Collection[str]) -> None:
+    if len(files) < 2:
+        return
+    bindings = Bindings(Library(files))
+    paths = {file.path for file in files}
+    work: dict[Module, Work] = {}
+    for name in names:
+        for answer in answers(bindings, name):
+            if answer.step.module is answer.module and answer.module.path in paths:
+                outline = shapes.outline(answer.node) if answer.rank > Rank.STUB else None
+                work.setdefault(answer.module, {})[name] = outline
+    for one, other in combinations(work, 2):
+        shared = sorted(work[one].keys() & work[other].keys())
+        mostly_shared = 2 * len(shared) > min(len(work[one]), len(work[other]))
+        if not mostly_shared or _belong_together(bindings.library, one, other):
+            continue
+        if _are_rivals(one, other, work):
+            raise _many(path, f"{one.path} and {other.path} both define {shared[0]}")
+
+
+def _are_rivals(one: Module, other: Module, work: dict[Module, Work]) -> bool:
+    """Two attempts at the same exercises: not a handout, and not a notebook with its export."""
+    mine, theirs = ({n: text for n, text in work[m].items() if text} for m in (one, other))
+    if not mine or not theirs:
+        folders = [posixpath.dirname(module.path) for module in (one, other)]
+        return not _nested(*folders) and _stem(one) == _stem(other)
+    is_export = mine.items() <= theirs.items() or theirs.items() <= mine.items()
+    return one.is_notebook == other.is_notebook or not is_export
+
+
+def _belong_together(library: Library, one: Module, other: Module) -> bool:
+    folders = posixpath.dirname(one.path), posixpath.dirname(other.path)
+    return (
+        is_spare(one) != is_spare(other)
+        or (_stem(one) == _stem(other) and _nested(*folders))
+        or _imports(library, one, other)
+        or _imports(library, other, one)
+    )
+
+
+def _imports(library: Library, one: Module, other: Module) -> bool:
+    return any(library.source_of(step) is other for step in one.steps)
+
+
+def _stem(module: Module) -> str:
+    return posixpath.basename(module.key).lower()
+
+
+def _nested(*folders: str) -> bool:
+    outer, inner = sorted(folders, key=len)
+    return not outer or f"{inner}/".startswith(f"{outer}/")
+
+
+def _many(path: Path, reason: str) -> InputError:
+    return InputError(
+        f"{path} looks like the work of several students: {reason}. To grade each student, "
+        "add --class. If it is one student's, name the file to grade, or remove the other."
+    )

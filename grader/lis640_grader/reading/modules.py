@@ -1,0 +1,154 @@
+"""The student's files as modules, and which of them an import means."""
+
+import ast
+import posixpath
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib.util import find_spec
+
+from .parsing import Fault, written_file
+from .sources import SOURCE_SUFFIX, Cell, SourceFile
+from .statements import Statement, statements
+
+REFERENCE = "lis640_solutions"
+NEVER_SHADOWED = {"torch", "numpy", "sympy", "math", *sys.builtin_module_names}
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """A statement where it stands."""
+
+    statement: Statement
+    module: "Module"
+    cell: Cell
+    position: int
+
+    @property
+    def node(self) -> ast.stmt:
+        return self.statement.node
+
+    def describe(self, fault: Fault) -> str:
+        text = "".join(self.cell.text.split("\n")[fault.line - 1 : fault.line]).strip()[:120]
+        return f"{self.cell.place}, line {fault.line} has a syntax error ({fault.message}): {text}"
+
+
+@dataclass(eq=False)
+class Module:
+    path: str
+    is_notebook: bool
+    steps: list[Step] = field(default_factory=list)
+    binders: dict[str, list[Step]] = field(default_factory=dict)
+    amenders: dict[str, list[Step]] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        """The path that imports it: `utils/layers`, or `utils` for `utils/__init__.py`."""
+        stem = SOURCE_SUFFIX.sub("", self.path)
+        return posixpath.dirname(stem) if posixpath.basename(stem) == "__init__" else stem
+
+    def add(self, cell: Cell, text: str) -> None:
+        for statement in statements(text):
+            step = Step(statement, self, cell, len(self.steps))
+            self.steps.append(step)
+            for name in statement.binds:
+                self.binders.setdefault(name, []).append(step)
+            for name in statement.amends:
+                self.amenders.setdefault(name, []).append(step)
+
+
+class Library:
+    """All the modules of one submission. A package is named by its folder; the top one is ''."""
+
+    def __init__(self, files: Iterable[SourceFile]) -> None:
+        self.modules = [module for file in files for module in _modules(file)]
+        self.by_key = {m.key: m for m in sorted(self.modules, key=lambda m: not m.is_notebook)}
+        self.children: dict[str, dict[str, str]] = defaultdict(dict)
+        for key in self.by_key:
+            while key:
+                parent, name = posixpath.split(key)
+                self.children[parent][name] = key
+                key = parent.rstrip("/")
+
+    def locate(self, importer: Module, name: str, level: int, member: str = "") -> tuple[str, ...]:
+        """The key for each part of a dotted name, or () if the module is not the student's.
+
+        `member` is what `from name import member` asks for, and may itself be a module.
+        """
+        parts = name.split(".") if name else []
+        folder = posixpath.dirname(importer.path)
+        if level:
+            for _ in range(level - 1):
+                folder = posixpath.dirname(folder)
+            return self._descend(folder, parts) if parts else (folder,)
+        if parts[0] in NEVER_SHADOWED:
+            return ()
+        if parts[0] in sys.stdlib_module_names:
+            keys = () if folder in self.by_key else self._descend(folder, parts)
+            return keys if keys and keys[-1] in self.by_key and keys[-1] != importer.key else ()
+        # Nearest first, then without the leading packages that the upload left behind.
+        folders = sorted(self.children, key=lambda other: _distance(folder, other))
+        for cut in range(len(parts) + 1):
+            for start in folders:
+                keys = (start,) * cut + self._descend(start, parts[cut:])
+                found = len(keys) == len(parts) and keys[-1] != importer.key
+                if found and (cut < len(parts) or member in self.children[start]):
+                    return keys if not cut or not _is_installed(parts[0]) else ()
+        return ()
+
+    def source_of(self, step: Step) -> Module | None:
+        """The student's module that a `from ... import` reads."""
+        node = step.node
+        if not isinstance(node, ast.ImportFrom):
+            return None
+        keys = self.locate(step.module, node.module or "", node.level)
+        return self.by_key.get(keys[-1]) if keys else None
+
+    def _descend(self, folder: str, parts: list[str]) -> tuple[str, ...]:
+        keys = []
+        for part in parts:
+            if part not in self.children.get(folder, ()):
+                return ()
+            folder = self.children[folder][part]
+            keys.append(folder)
+        return tuple(keys)
+
+
+def imports_reference(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == REFERENCE
+
+
+def _modules(file: SourceFile) -> Iterator[Module]:
+    module = Module(file.path, file.is_notebook)
+    written: dict[str, Module] = {}
+    for cell in file.cells:
+        write = written_file(cell.text)
+        if write is None:
+            module.add(cell, cell.text)
+        elif write[0].endswith(".py"):
+            name, appends, text = write
+            beside = posixpath.join(posixpath.dirname(file.path), name.lstrip("/"))
+            path = posixpath.normpath(beside)
+            if not appends or path not in written:
+                written[path] = Module(path, is_notebook=False)
+            written[path].add(cell, text)
+    yield module
+    yield from written.values()
+
+
+def _distance(folder: str, other: str) -> tuple[bool, int]:
+    """Orders folders: this one, then those above it, then the rest."""
+    above = f"{folder}/".startswith(f"{other}/") or not other
+    return not above, -len(other) if above else other.count("/")
+
+
+@lru_cache(maxsize=1024)
+def _is_installed(package: str) -> bool:
+    """Looks only among installed packages: a folder in the current directory does not count."""
+    try:
+        spec = find_spec(package)
+    except ValueError:
+        return True
+    return package == REFERENCE or (spec is not None and spec.origin is not None)

@@ -1,0 +1,169 @@
+"""Parses a cell or a script as IPython would, and saves what it can of one that is broken."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import CodeType
+
+MAX_FAULTS = 50
+PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "debug", "python", "python3"}
+
+CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)")
+LINE_MAGIC = re.compile(
+    r"""([ \t]*+)(?:
+        %time[ \t]+(?P<timed>\w)
+      | %run[ \t]+(?:-i[ \t]+)?(?:\./)?(?P<run>[A-Za-z_]\w*)\.(?:py|ipynb)\b.*
+      | (?: [%!?] | \w[\w, .]*+=[ \t]*[%!] | [\w.*]++\?\??[ \t]*$
+          | (?:pip|conda|cd|ls|mkdir|cat|rm|cp|mv)[ \t]+(?:[\w~/]|--?[a-z]|\.\.)
+        )(?:.*\\\n)*.*
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+TOKEN = re.compile(
+    r"""\#.* | \\\n | [][(){}\n]
+    | \"\"\"(?:[^\\]|\\[\s\S])*?(?:\"\"\"|\Z) | '''(?:[^\\]|\\[\s\S])*?(?:'''|\Z)
+    | "(?:[^"\\\n]|\\[\s\S])*+"? | '(?:[^'\\\n]|\\[\s\S])*+'?""",
+    re.VERBOSE,
+)
+CONTINUES = re.compile(r"[\s#)\]}]|(?:else|elif|except|finally|return)\b")
+FRESH_START = re.compile(r"^(?:def |class |@\w|import \w|from [\w.]+ import )", re.MULTILINE)
+DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|\A(\w+)[ \t]*=(?!=)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Code that does not parse, and the name that it tries to define, if any."""
+
+    line: int
+    message: str
+    name: str | None
+    first: int
+    last: int
+
+
+def parse(text: str) -> list[ast.stmt | Fault]:
+    """The top-level statements, with their lines as in `text`."""
+    with warnings.catch_warnings(action="ignore"):
+        if (magic := CELL_MAGIC.match(text)) and magic[1] not in PYTHON_CELL_MAGICS:
+            return []
+        text = _dedent(text)
+        try:
+            body = _parse(text)
+            if not any(isinstance(node, ast.Return) for node in body):
+                return list(body)
+        except SyntaxError:
+            pass
+        return _salvage(text)
+
+
+def compile_quietly(node: ast.stmt, flags: int) -> CodeType:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return compile(ast.Module([node], []), "", "exec", flags, dont_inherit=True, optimize=0)
+        except (RecursionError, MemoryError):
+            raise SyntaxError("the code is nested too deeply") from None
+
+
+def written_file(text: str) -> tuple[str, bool, str] | None:
+    """For a `%%writefile` cell: the path, whether it appends, and the text on the cell's lines."""
+    magic = CELL_MAGIC.match(text) if "%%" in text else None
+    if not magic or magic[1] not in ("writefile", "file") or not (words := magic[2].split()):
+        return None
+    body = "\n" * magic[0].count("\n") + text[magic.end() :]
+    return words[-1].strip("'\""), words[0] in ("-a", "--append"), body
+
+
+def _parse(text: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(text).body
+    except (RecursionError, MemoryError):
+        raise SyntaxError("the code is nested too deeply") from None
+    except ValueError as error:
+        raise SyntaxError(str(error)) from None
+
+
+def _dedent(text: str) -> str:
+    """IPython removes the first line's indentation from the whole cell."""
+    indent = re.match(r"(?:[ \t]*(?:#.*)?\n)*+([ \t]+)[^\s#]", text)
+    return re.sub(f"(?m)^{indent[1]}", "", text) if indent else text
+
+
+def _salvage(text: str) -> list[ast.stmt | Fault]:
+    """Parses one top-level statement at a time, without its magics."""
+    found: list[ast.stmt | Fault] = []
+    start, line, faults = 0, 1, 0
+    while start < len(text):
+        python, end = _next_statement(text, start)
+        try:
+            nodes = _parse(python)
+            if any(isinstance(node, ast.Return) for node in nodes):
+                raise SyntaxError("'return' outside function", ("", nodes[-1].lineno, 0, ""))
+            found += (ast.increment_lineno(node, line - 1) for node in nodes)
+        except SyntaxError as error:
+            faults += 1
+            end = _resume_at(text, start, end) if faults < MAX_FAULTS else len(text)
+            found.append(_fault(error, text[start:end], line, found))
+        line += text.count("\n", start, end)
+        start = end
+    return found
+
+
+def _resume_at(text: str, start: int, end: int) -> int:
+    """An open bracket or quote swallows what follows, so trust the next definition or import."""
+    header = re.compile(r"(?:@.*\n)*.*").match(text, start)
+    fresh = FRESH_START.search(text, header.end() if header else start + 1, end)
+    return fresh.start() if fresh else end
+
+
+def _fault(error: SyntaxError, text: str, first: int, before: list[ast.stmt | Fault]) -> Fault:
+    last = first + text.rstrip().count("\n")
+    line = min(first + (error.lineno or 1) - 1, last)
+    message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + first - 1}", error.msg)
+    defines = DEFINES.search(text)
+    name = defines[1] or defines[2] if defines else None
+    # A line that lost its indentation cuts a function short: the fault is that function's.
+    cut_short = message == "unexpected indent" and not FRESH_START.match(text)
+    if cut_short and before and isinstance(node := before[-1], ast.FunctionDef | ast.ClassDef):
+        before.pop()
+        name, first = node.name, node.lineno
+    return Fault(line, message, name, first, last)
+
+
+def _next_statement(text: str, start: int) -> tuple[str, int]:
+    """The top-level statement at `start` as plain Python, and where it ends."""
+    lines: list[str] = []
+    decorating = False
+    for python, position in _logical_lines(text, start):
+        if not CONTINUES.match(python):
+            if lines and not decorating:
+                return "".join(lines), position
+            decorating = python.startswith("@")
+        lines.append(python)
+    return "".join(lines), len(text)
+
+
+def _logical_lines(text: str, position: int) -> Iterator[tuple[str, int]]:
+    """Each logical line and its position. Only at the start of one can a magic stand."""
+    while position < len(text):
+        magic = LINE_MAGIC.match(text, position)
+        if magic and not magic["timed"]:
+            python = f"from {magic['run']} import *" if magic["run"] else "pass"
+            yield magic[1] + python + "\n" * (magic[0].count("\n") + 1), position
+            position = magic.end() + 1
+        else:
+            end = _line_end(text, position)
+            line = magic[1] + text[magic.start("timed") : end] if magic else text[position:end]
+            yield line, position
+            position = end
+
+
+def _line_end(text: str, position: int) -> int:
+    depth = 0
+    for token in TOKEN.finditer(text, position):
+        first = text[token.start()]
+        depth += (first in "([{") - (first in ")]}")
+        if first == "\n" and depth <= 0:
+            return token.end()
+    return len(text)
