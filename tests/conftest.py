@@ -1,4 +1,6 @@
+import contextlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -37,3 +39,31 @@ def lis640():
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def open_page():
+    """Loads a file in a real browser. Errors, dialogs and other requests go to `page.troubles`."""
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    # Playwright keeps an event loop running, which must not outlive one `with` block.
+    @contextlib.contextmanager
+    def load(path, **options):
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=chromium).new_page(**options)
+            address, page.troubles = Path(path).resolve().as_uri(), []
+            page.on("pageerror", lambda error: page.troubles.append(str(error)))
+            page.on("dialog", lambda dialog: (page.troubles.append("dialog"), dialog.dismiss()))
+            page.on(
+                "request",
+                lambda sent: (
+                    sent.url.startswith(("file:", "data:")) or page.troubles.append(sent.url)
+                ),
+            )
+            page.goto(address)
+            yield page
+
+    return load
