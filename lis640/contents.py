@@ -16,7 +16,7 @@ class Topic(TypedDict):
 def contents(assignment: Assignment) -> list[Topic]:
     exercises = assignment.course.topics
     questions: dict[str, list[str]] = {}
-    for template in all_templates(assignment.course.files):
+    for template in all_templates(assignment.course.files).values():
         questions.setdefault(template.topic, []).append(template.name)
     return [
         Topic(

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 from ..errors import AuthoringError
@@ -62,6 +63,7 @@ class Options(TypedDict, total=False):
     tolerance: float
     limits: Limits
     preload: Sequence[str]
+    open_ended: bool
 
 
 @dataclass(eq=False)
@@ -104,6 +106,8 @@ class Exercise:
     limits: Limits | None = None
     # Slow lazy imports to pay once per class rather than once per student.
     preload: Sequence[str] = ()
+    # Many different programs are right, such as any that trains well, so audit makes no mutants.
+    open_ended: bool = False
     mistakes: list[Mistake] = field(default_factory=list, init=False)
     symptoms: list[Symptom] = field(default_factory=list, init=False)
     variants: list[Code] = field(default_factory=list, init=False)
@@ -116,6 +120,10 @@ class Exercise:
     def lesson(self) -> str:
         """Markdown with $LaTeX$: the docstring of the cases."""
         return inspect.cleandoc(self.cases.__doc__ or "")
+
+    @property
+    def file(self) -> Path:
+        return Path(inspect.unwrap(self.cases).__code__.co_filename)
 
     def mistake(self, id: str, hint: str) -> Callable[[CodeT], CodeT]:
         """Decorates a wrong implementation. Several forms of one mistake may share an id."""
@@ -144,10 +152,8 @@ class Exercise:
         return right
 
     def fault(self, problem: str) -> AuthoringError:
-        code = inspect.unwrap(self.cases).__code__
-        return AuthoringError(
-            f"{code.co_filename}, line {code.co_firstlineno}, exercise {self.name}: {problem}"
-        )
+        line = inspect.unwrap(self.cases).__code__.co_firstlineno
+        return AuthoringError(f"{self.file}, line {line}, exercise {self.name}: {problem}")
 
     def _editor(self, edits: Mapping[str, str]) -> Callable[[], Code]:
         return lambda: edited(self.reference, edits)

@@ -47,9 +47,9 @@ def build_key(exercise: Exercise, seed: int) -> Key:
     raise exercise.fault(problem)
 
 
-def run_in_place_of(exercise: Exercise, plan: Plan, answer: Code) -> Run:
+def run_in_place_of(exercise: Exercise, plan: Plan, answer: Code, seed: int = 0) -> Run:
     """Runs trusted code, such as a mistake or a mutant, as if it were a student's."""
-    return Runner(replace(plan, banned=())).run(lambda: [answer, *Calling(exercise).others])
+    return Runner(replace(plan, banned=()), seed).run(lambda: [answer, *Calling(exercise).others])
 
 
 def _build(exercise: Exercise, draw: Draw) -> Key:

@@ -25,8 +25,8 @@ _MEMORY_ERROR = re.compile(r"MemoryError|can't allocate memory")
 
 
 class Runner:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, seed: int = 0) -> None:
+        self.plan, self.seed = plan, seed
         self.driver = revive(plan.driver, torch=torch, np=np) if plan.driver else _plain_call
 
     @cached_property
@@ -73,7 +73,7 @@ class Runner:
             gpu_as_cpu() if fake_gpu else nullcontext(),
             bans.tripwires(),
         ):
-            seed_everything(zlib.crc32(plan.calls[0].args[:4096]))
+            seed_everything(zlib.crc32(plan.calls[0].args[:4096], self.seed))
             for index, args in enumerate(self.arguments):
                 try:
                     objects = objects or load()
@@ -87,6 +87,8 @@ class Runner:
                     values[index] = outputs.take(returned, self.form(index, returned))
                 except Misfit as misfit:
                     misfits[index] = str(misfit)
+                except KeyboardInterrupt:
+                    raise
                 except BaseException as error:
                     failures[index] = failure = _failure(error)
                     if bans.used or _matches(_MEMORY_ERROR, failure):

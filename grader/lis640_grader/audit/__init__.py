@@ -1,0 +1,1 @@
+"""Shows whether an exercise's checks can be trusted."""

@@ -1,0 +1,99 @@
+"""Tries an exercise's key on its solution, stub, variants, mistakes and mutants."""
+
+import _thread
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from ..authoring.declaration import Code, Exercise
+from ..authoring.editing import rebuilt
+from ..authoring.keys import build_key, mistakes_of, run_in_place_of
+from ..authoring.stubs import listing_of
+from ..errors import AuthoringError
+from ..judge.standard import Standard
+from ..judge.verdict import judge
+from ..result import ExerciseResult
+from .mutants import mutants_of
+from .report import Audit
+
+
+def audit(
+    exercise: Exercise, seeds: Sequence[int], mutate: bool = True, others: Collection[str] = ()
+) -> Audit:
+    """`others` names the exercises that have audits of their own."""
+    problems: dict[str, list[int]] = {}
+    try:
+        for seed in seeds:
+            standard = Standard(build_key(exercise, seed))
+            for problem in _problems(exercise, standard):
+                problems.setdefault(problem, []).append(seed)
+    except AuthoringError as error:
+        return Audit(exercise.name, problems=(str(error),))
+    found = Audit(
+        exercise.name,
+        cases=len(standard.key.cases),
+        mistakes=len({mistake.id for mistake in standard.key.mistakes}),
+        seeds=len(seeds),
+        problems=tuple(
+            problem if len(hit) == len(seeds) else f"At {len(hit)} of {len(seeds)} seeds: {problem}"
+            for problem, hit in problems.items()
+        ),
+    )
+    if not mutate or exercise.open_ended:
+        return found
+    mutants = list(mutants_of(exercise.reference, others))
+    started = time.perf_counter()
+    _passes(exercise, standard, lambda: exercise.reference)
+    patience = 5 + 20 * (time.perf_counter() - started)
+    survivors = [
+        (mutant.before, mutant.after)
+        for mutant in mutants
+        if _within(patience, partial(_passes, exercise, standard, mutant.build))
+    ]
+    return replace(found, mutants=len(mutants), survivors=tuple(survivors))
+
+
+def _problems(exercise: Exercise, standard: Standard) -> Iterator[str]:
+    def graded(answer: Code) -> ExerciseResult:
+        # Not with the random numbers that went into the key.
+        return judge(standard, run_in_place_of(exercise, standard.key.plan, answer, seed=1))
+
+    for number, right in enumerate([exercise.reference, *exercise.variants]):
+        if graded(right).status != "passed":
+            what = f"Variant {number}" if number else "The solution"
+            yield f"{what} does not pass. If it is random, give it a `measure` with wider margins."
+    if graded(rebuilt(exercise.reference, [listing_of(exercise).stub])).score:
+        yield "The stub earns marks. Add cases that need the student's code."
+    for mistake in mistakes_of(exercise):
+        named = graded(mistake.build()).mistake
+        if named != mistake.id:
+            yield (
+                f"The mistake {mistake.id!r} is diagnosed as {named or 'nothing'}. Add a case that "
+                "tells it from the other mistakes, or give those that behave alike one id."
+            )
+
+
+def _passes(exercise: Exercise, standard: Standard, build: Callable[[], Code]) -> bool:
+    try:
+        answer = build()
+    except Exception:  # a mutant need not even compile
+        return False
+    run = run_in_place_of(exercise, standard.key.plan, answer)
+    return standard.accepts(standard.comparable(run))
+
+
+def _within(seconds: float, attempt: Callable[[], bool]) -> bool:
+    """False if it takes longer: a mutant may loop for ever."""
+    timer = threading.Timer(seconds, _thread.interrupt_main)
+    deadline = time.monotonic() + seconds
+    timer.start()
+    try:
+        return attempt()
+    except KeyboardInterrupt:
+        if time.monotonic() < deadline:
+            raise
+        return False
+    finally:
+        timer.cancel()

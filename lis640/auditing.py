@@ -1,0 +1,109 @@
+"""Audits many exercises on every core, and shows what was found."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from lis640.assignment import Assignment
+from lis640.course.exercises import Course
+from lis640.course.proofs import proofs
+from lis640.feedback.terminal import plain
+from lis640_grader.audit.report import Audit
+from lis640_grader.errors import InputError
+
+
+def audited_names(targets: Sequence[str]) -> tuple[Course, list[str]]:
+    """Targets are topics and exercises, after at most one assignment or instructor's file."""
+    if not targets or Path(targets[0]).suffix.lower() not in (".py", ".toml"):
+        course = _course(())
+        return course, course.select(targets or course.listings)
+    path, names = Path(targets[0]), targets[1:]
+    if path.suffix.lower() == ".toml":
+        assignment = Assignment(path)
+        return assignment.course, assignment.course.select(names) or assignment.names
+    course = _course((path.resolve(),))
+    own = [
+        name for name, found in course.declarations.items() if found.file in course.private_files
+    ]
+    if not own:
+        raise InputError(f"{path} declares no exercise. Decorate its cases with @exercise(...).")
+    return course, course.select(names or own)
+
+
+def audits(
+    course: Course, names: Sequence[str], seeds: Sequence[int], mutate: bool = True
+) -> Iterator[Audit]:
+    _ = _course(course.files).declarations  # imported once, where processes are forked
+    with ProcessPoolExecutor(min(len(names), os.cpu_count() or 1, 8)) as pool:
+        yield from pool.map(functools.partial(_audit, course.files, seeds, mutate), names)
+
+
+def show_audits(
+    console: Console, course: Course, names: Sequence[str], found: Iterator[Audit]
+) -> bool:
+    """Returns whether all are sound."""
+    done, width = [], max(map(len, names))
+    with console.status("Auditing"):
+        for audit in found:
+            done.append(audit)
+            _show(console, audit, width)
+    activations = [name for name in names if course.listings[name].topic == "activations"]
+    for title, steps in (proofs(activations) if activations else {}).items():
+        console.print(Text(f"\nProof of the derivative: {title}", "bold"))
+        console.print(plain("\n".join(f"    {step}" for step in steps)))
+    console.print(Text(f"\n{_summary(done)}", "bold"))
+    return all(audit.is_sound for audit in done)
+
+
+def _show(console: Console, audit: Audit, width: int) -> None:
+    facts = f"{audit.cases} cases, {audit.mistakes} mistakes"
+    if audit.mutants:
+        facts += f", {audit.mutants - len(audit.survivors)} of {audit.mutants} mutants killed"
+    verdict = ("ok     ", "green") if audit.is_sound else ("WRONG  ", "red")
+    console.print(
+        Text.assemble(verdict, plain(f"{audit.name:<{width}}  "), facts * bool(audit.cases))
+    )
+    lines = [plain(problem, "red") for problem in audit.problems]
+    if audit.is_weak:
+        lines.append(Text("Too many mutants earn full marks. Add cases that expose them.", "red"))
+    for before, after in audit.survivors:
+        lines += [plain(f"survives: {after}", "yellow"), plain(f"     for: {before}", "dim")]
+    for line in lines:
+        console.print(Padding.indent(line, 7))
+
+
+def _summary(done: list[Audit]) -> str:
+    unsound = [audit.name for audit in done if not audit.is_sound]
+    mutants, survivors = sum(a.mutants for a in done), sum(len(a.survivors) for a in done)
+    verdict = (
+        f"Something is wrong with {', '.join(unsound)}."
+        if unsound
+        else f"At each of {done[0].seeds} seeds, every solution passes, every stub fails, and all "
+        f"{sum(audit.mistakes for audit in done)} mistakes are told apart."
+    )
+    if not mutants:
+        return verdict
+    killed = f"{mutants - survivors} of {mutants} mutants killed ({1 - survivors / mutants:.1%})."
+    advice = " Read each survivor: it either means the same, or needs a case." * bool(survivors)
+    return f"{verdict}\n{killed}{advice}"
+
+
+@functools.cache
+def _course(files: tuple[Path, ...]) -> Course:
+    return Course(files)
+
+
+def _audit(files: tuple[Path, ...], seeds: Sequence[int], mutate: bool, name: str) -> Audit:
+    import torch
+
+    from lis640_grader.audit.auditing import audit
+
+    torch.set_num_threads(1)
+    declarations = _course(files).declarations
+    return audit(declarations[name], seeds, mutate, others=declarations)
