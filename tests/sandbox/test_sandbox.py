@@ -143,7 +143,7 @@ def test_a_thread_left_running_wears_the_worker(worker, run):
     [
         f"for n in range(999): open(str(n), 'wb').write({MEGABYTE})",
         "for n in range(5000): open(str(n), 'w')",
-        "for n in range(1500): os.mkdir('d'); os.chdir('d')",
+        "os.mkdir('locked', 0); [open(str(n), 'w').close() for n in range(1001)]",
         "import tempfile; files = [tempfile.TemporaryFile() for _ in range(3)]\n"
         f"for file in files * 100: file.write({MEGABYTE})",
     ],
@@ -277,3 +277,11 @@ def test_closing_ends_every_process_and_removes_every_folder(confined, site, run
     worker.close()
     assert not Path(folder).exists()
     assert eventually(lambda: all(map(gone, pids)))
+
+
+def test_a_folder_too_deep_for_python_is_removed(tmp_path):
+    top = tmp_path / "top"
+    top.joinpath(*"d" * 120).mkdir(parents=True)
+    code = "import sys, pathlib, lis640_grader.sandbox.scratch as s; sys.setrecursionlimit(100)\n"
+    subprocess.run([sys.executable, "-c", code + "s.remove(pathlib.Path(sys.argv[1]))", top])
+    assert not top.exists()

@@ -28,7 +28,8 @@ def locate(module: str) -> list[Path]:
     spec = importlib.util.find_spec(module.partition(".")[0])
     if spec is None:
         return []
-    return [Path(place) for place in spec.submodule_search_locations or [spec.origin] if place]
+    file = [spec.origin] if spec.origin else []
+    return [Path(place) for place in spec.submodule_search_locations or file]
 
 
 def secret_packages() -> list[Path]:

@@ -27,7 +27,8 @@ def too_full() -> Stopped:
 def _written(pid: int) -> int:
     """Counts deleted files too, which take up room for as long as they are open."""
     try:
-        return int(Path(f"/proc/{pid}/io").read_bytes().split()[3])
+        with open(f"/proc/{pid}/io", "rb", buffering=0) as counts:  # noqa: PTH123 (at every ask)
+            return int(counts.read(100).split()[3])
     except OSError:  # root in a container may not look
         return 0
 
