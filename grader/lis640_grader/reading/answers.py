@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 
 from . import shapes
-from .bindings import Bindings, Rank
+from .bindings import Bindings
+from .claims import Rank
 from .modules import Module, Step
 from .sources import SOURCE_SUFFIX
 from .statements import Def
@@ -25,7 +26,8 @@ class Answer:
 
 def answers(bindings: Bindings, name: str) -> list[Answer]:
     """Each module's answer, the one to grade first."""
-    found = [answer for m in bindings.library.modules if (answer := _answer(bindings, m, name))]
+    modules = bindings.claims.library.modules
+    found = [answer for m in modules if (answer := _answer(bindings, m, name))]
     return sorted(found, key=_preference, reverse=True) if len(found) > 1 else found
 
 
@@ -51,10 +53,10 @@ def _preference(answer: Answer) -> tuple[object, ...]:
 
 def _answer(bindings: Bindings, module: Module, name: str) -> Answer | None:
     owner, _, member = name.partition(".")
-    steps = bindings.definitions(module, owner)
+    steps = bindings.claims.definitions(module, owner)
     if not steps:
         return None
-    rank, step = bindings.claim(steps[0], owner)
+    rank, step = bindings.claims.claim(steps[0], owner)
     whole = Answer(rank, module, step, step.node)
     if member and rank != Rank.BROKEN and isinstance(step.node, ast.ClassDef):
         return _member(bindings, whole, step.node, member)
@@ -62,7 +64,7 @@ def _answer(bindings: Bindings, module: Module, name: str) -> Answer | None:
 
 
 def _member(bindings: Bindings, whole: Answer, node: ast.ClassDef, member: str) -> Answer | None:
-    for patch in reversed(bindings.exported(whole.step.module, node.name).amenders):
+    for patch in reversed(bindings.defined(whole.step.module, node.name).amenders):
         if patch.statement.key == member:
             return Answer(Rank.REAL, whole.module, patch, patch.node)
     for part in reversed(node.body):

@@ -4,11 +4,12 @@ import __future__
 
 import ast
 import inspect
+import warnings
 from dataclasses import dataclass
 from opcode import opmap
 from types import CodeType
 
-from .parsing import Fault, compile_quietly
+from .parsing import Fault
 
 # Annotations are never evaluated, so they may name things that are absent.
 FLAGS = __future__.annotations.compiler_flag
@@ -31,10 +32,10 @@ def compile_statement(node: ast.stmt, fault: Fault | None) -> Compiled:
     if fault:
         return Compiled(fault)
     try:
-        top = compile_quietly(node, FLAGS)
+        top = _compile(node)
     except SyntaxError as error:
         line = error.lineno or node.lineno
-        return Compiled(Fault(line, error.msg, None, line, line))
+        return Compiled(Fault(line, error.msg, None, True, line, line))
     now, later, writes, words = set[str](), set[str](), set[str](), set[str]()
     importing = False
     pending = [(top, now)]
@@ -55,12 +56,23 @@ def compile_statement(node: ast.stmt, fault: Fault | None) -> Compiled:
                 words.update(item for item in items if isinstance(item, str))
     nodes = ast.walk(node) if importing else ()
     imports = tuple(inner for inner in nodes if isinstance(inner, ast.Import | ast.ImportFrom))
-    return Compiled(top, *map(frozenset, (now, later, writes, words)), imports=imports)  # type: ignore[misc]
+    return Compiled(
+        top, frozenset(now), frozenset(later), frozenset(writes), frozenset(words), imports
+    )
 
 
 def relabel(code: CodeType, place: str) -> CodeType:
     constants = tuple(relabel(c, place) if isinstance(c, CodeType) else c for c in code.co_consts)
     return code.replace(co_filename=place, co_consts=constants)
+
+
+def _compile(node: ast.stmt) -> CodeType:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            code: CodeType = compile(ast.Module([node], []), "", "exec", FLAGS, True, optimize=0)
+    except (RecursionError, MemoryError):
+        raise SyntaxError("the code is nested too deeply") from None
+    return code
 
 
 def _is_function(code: CodeType) -> bool:

@@ -1,13 +1,15 @@
 """A submission's code: parsed once, searched by name, and never run here."""
 
-from collections.abc import Sequence
+import ast
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from . import shapes
 from .answers import Answer, answers
-from .bindings import Binding, Bindings, Rank
+from .bindings import Binding, Bindings
+from .claims import Claims, Rank
 from .linking import Linker
-from .modules import Library
+from .modules import Library, is_installed
 from .parsing import Fault
 from .statements import Def
 from .submission import Submission
@@ -30,13 +32,13 @@ class Code:
         self._cells = [cell for file in submission.files for cell in file.cells]
         self._texts = {cell.place: cell.text for cell in self._cells}
         self._library = Library(submission.files)
-        self._bindings = Bindings(self._library)
+        self._bindings = Bindings(Claims(self._library))
         self._linker = Linker(self._bindings)
         self._answers: dict[str, list[Answer]] = {}
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Code that does not parse, and the names looked up so far that several files define."""
+        """Code that does not parse, and what is odd about the names looked up so far."""
         faults = [
             step.describe(step.statement.fault)
             for module in self._library.modules
@@ -44,7 +46,7 @@ class Code:
             if step.statement.fault
         ]
         rivals = (_rivalry(name, found) for name, found in self._answers.items())
-        return (*faults[:MAX_FAULT_NOTES], *filter(None, rivals))
+        return (*faults[:MAX_FAULT_NOTES], *filter(None, rivals), *self._not_handed_in())
 
     def find(self, name: str) -> Definition | None:
         answer = self._answer(name)
@@ -75,6 +77,18 @@ class Code:
     def cells(self) -> list[tuple[str, str]]:
         return [(cell.place, cell.text) for cell in self._cells]
 
+    def _not_handed_in(self) -> Iterator[str]:
+        absent = [name for name, found in self._answers.items() if not found]
+        for module in self._library.modules:
+            for step in (step for name in absent for step in module.binders.get(name, ())[-1:]):
+                if not isinstance(step.node, ast.ImportFrom) or self._library.source_of(step):
+                    continue
+                if (source := step.node.module) and not is_installed(source.partition(".")[0]):
+                    yield (
+                        f"{step.cell.place} imports {step.statement.binds[0]} from {source}, which "
+                        "is not in the submission. Grade a folder or a zip that holds both."
+                    )
+
     def _answer(self, name: str) -> Answer | None:
         if name not in self._answers:
             self._answers[name] = answers(self._bindings, name)
@@ -83,7 +97,7 @@ class Code:
     def _root(self, name: str) -> Binding:
         answer = self._answer(name)
         return (
-            self._bindings.exported(answer.module, name.partition(".")[0]) if answer else Binding()
+            self._bindings.defined(answer.module, name.partition(".")[0]) if answer else Binding()
         )
 
 

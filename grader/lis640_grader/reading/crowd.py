@@ -9,7 +9,8 @@ from pathlib import Path
 from ..errors import InputError
 from . import shapes
 from .answers import answers, is_spare
-from .bindings import Bindings, Rank
+from .bindings import Bindings
+from .claims import Claims, Rank
 from .modules import Library, Module
 from .sources import SourceFile
 
@@ -20,6 +21,7 @@ LMS_NAME = re.compile(
     r"|[^/]+_([^_/]+)_attempt_\d{4}(?:-\d\d){5}"
     r"|submission_(\d{4,})/)"
 )
+PART = re.compile(r"(part|q|question|problem|task|ex|exercise|section)[ _-]?(\d+|[a-z])", re.I)
 
 Work = dict[str, str | None]  # exercise -> outline of its definition, or None for a stub
 
@@ -34,7 +36,8 @@ def refuse_lms_download(path: Path, files: Iterable[str]) -> None:
 def refuse_rival_files(path: Path, files: Sequence[SourceFile], names: Collection[str]) -> None:
     if len(files) < 2:
         return
-    bindings = Bindings(Library(files))
+    library = Library(files)
+    bindings = Bindings(Claims(library))
     paths = {file.path for file in files}
     work: dict[Module, Work] = {}
     for name in names:
@@ -42,33 +45,36 @@ def refuse_rival_files(path: Path, files: Sequence[SourceFile], names: Collectio
             if answer.step.module is answer.module and answer.module.path in paths:
                 outline = shapes.outline(answer.node) if answer.rank > Rank.STUB else None
                 work.setdefault(answer.module, {})[name] = outline
-    for one, other in combinations(work, 2):
+    attempts = [module for module in work if not is_spare(module)] or list(work)
+    for one, other in combinations(attempts, 2):
+        if _are_namesakes(one, other):
+            raise _many(path, f"{one.path} and {other.path} both hold answers")
         shared = sorted(work[one].keys() & work[other].keys())
         mostly_shared = 2 * len(shared) > min(len(work[one]), len(work[other]))
-        if not mostly_shared or _belong_together(bindings.library, one, other):
-            continue
-        if _are_rivals(one, other, work):
+        if mostly_shared and _are_rivals(one, other, work) and not _related(library, one, other):
             raise _many(path, f"{one.path} and {other.path} both define {shared[0]}")
 
 
+def _are_namesakes(one: Module, other: Module) -> bool:
+    """alice/hw.py and bob/hw.py, but not part1/hw.py and part2/hw.py."""
+    folders = posixpath.dirname(one.path), posixpath.dirname(other.path)
+    are_parts = all(PART.fullmatch(posixpath.basename(folder)) for folder in folders)
+    return _stem(one) == _stem(other) and not _nested(*folders) and not are_parts
+
+
 def _are_rivals(one: Module, other: Module, work: dict[Module, Work]) -> bool:
-    """Two attempts at the same exercises: not a handout, and not a notebook with its export."""
+    """Two attempts at the same exercises: not one and its handout, or a notebook and its export."""
     mine, theirs = ({n: text for n, text in work[m].items() if text} for m in (one, other))
-    if not mine or not theirs:
-        folders = [posixpath.dirname(module.path) for module in (one, other)]
-        return not _nested(*folders) and _stem(one) == _stem(other)
+    if bool(mine) != bool(theirs):
+        return False
     is_export = mine.items() <= theirs.items() or theirs.items() <= mine.items()
     return one.is_notebook == other.is_notebook or not is_export
 
 
-def _belong_together(library: Library, one: Module, other: Module) -> bool:
+def _related(library: Library, one: Module, other: Module) -> bool:
     folders = posixpath.dirname(one.path), posixpath.dirname(other.path)
-    return (
-        is_spare(one) != is_spare(other)
-        or (_stem(one) == _stem(other) and _nested(*folders))
-        or _imports(library, one, other)
-        or _imports(library, other, one)
-    )
+    is_copy = _stem(one) == _stem(other) and _nested(*folders)
+    return is_copy or _imports(library, one, other) or _imports(library, other, one)
 
 
 def _imports(library: Library, one: Module, other: Module) -> bool:

@@ -92,6 +92,9 @@ def folder_files(folder: Path, limits: Limits = ONE_STUDENT) -> Mapping[str, byt
                 continue
             if entry.is_dir(follow_symlinks=False):
                 pending.append(path + "/")
+            elif entry.is_symlink() and os.path.isdir(entry.path):  # noqa: PTH112 (never raises)
+                message = f"{_printable(path)} is a link to a folder, so it was not read."
+                readers[_printable(path) + "/"] = partial(_refuse, message)
             else:
                 readers[_printable(path)] = partial(_read_inside, root, path, limits)
     return LazyFiles(readers)

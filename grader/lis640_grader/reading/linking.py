@@ -10,6 +10,9 @@ from .bindings import Binding, Bindings
 from .bytecode import relabel
 from .loader import Link, Record
 from .modules import Module, Step
+from .statements import Def
+
+BY_NAME = {"globals", "eval"}  # with these, a function may use any other
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Reach:
 class Linker:
     def __init__(self, bindings: Bindings) -> None:
         self._bindings = bindings
-        self._library = bindings.library
+        self._library = bindings.claims.library
         self._linked: dict[Step, Linked] = {}
         self._numbers: dict[Step | Module, int] = {}
 
@@ -71,6 +74,8 @@ class Linker:
                     keys.append(child)
             if module := self._library.by_key.get(key):
                 names = words if "*" in module.binders else words & module.binders.keys()
+                if "getattr" in words:
+                    names = names | _functions(module)
                 for name in sorted(names - exports[key].keys()):
                     binding = exports[key][name] = self._bindings.exported(module, name)
                     steps += binding.binders + binding.amenders
@@ -80,7 +85,10 @@ class Linker:
         if step not in self._linked:
             compiled = step.statement.compiled
             now = {name: self._bindings.seen_now(step, name) for name in compiled.now}
-            later = {name: self._bindings.seen_later(step, name) for name in compiled.later}
+            names = compiled.later
+            if not BY_NAME.isdisjoint(names):
+                names |= _functions(step.module) | (compiled.words & step.module.binders.keys())
+            later = {name: self._bindings.seen_later(step, name) for name in names}
             imports = self._imports(step)
             code = compiled.code
             record: Record = (
@@ -91,7 +99,7 @@ class Linker:
                 {name: self._link(binding) for name, binding in now.items()},
                 {name: self._link(binding) for name, binding in later.items()},
                 imports,
-                step.statement.binds == ("*",),
+                step.is_star,
             )
             bindings = [*now.values(), *later.values()]
             needs = tuple(s for binding in bindings for s in binding.binders + binding.amenders)
@@ -116,3 +124,7 @@ class Linker:
 
     def _number(self, item: Step | Module) -> int:
         return self._numbers.setdefault(item, len(self._numbers))
+
+
+def _functions(module: Module) -> set[str]:
+    return {step.node.name for step in module.steps if isinstance(step.node, Def)}

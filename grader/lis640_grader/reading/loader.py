@@ -7,6 +7,7 @@ line. The student's modules are never put into `sys.modules`.
 
 import builtins
 import marshal
+from collections import ChainMap
 from collections.abc import Callable
 from functools import partial
 from types import CodeType, ModuleType, TracebackType
@@ -20,6 +21,7 @@ Record = tuple[CodeType | str, int, Links, Links, Imports, bool]
 Failure = tuple[Exception, TracebackType | None]
 
 UNBOUND = object()
+NO_LINK: Link = (), ()
 
 
 def load(program: bytes) -> list[object]:
@@ -51,12 +53,16 @@ class _OnDemand(dict[str, Any]):
         self[name] = value
         return value
 
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or self._fetch(str(name)) is not UNBOUND
+
 
 class _Space:
     """The globals of some statements. Its `__builtins__` supplies what they lack."""
 
-    def __init__(self, run: "_Run", links: Links) -> None:
-        self.run, self.links = run, links
+    def __init__(self, run: "_Run") -> None:
+        self.run = run
+        self.links: Links = {}
         self.imports: Imports = {}
         self.module = ModuleType("__main__")  # dataclasses need a name that is in sys.modules
         supply = _OnDemand(self._fetch)
@@ -64,10 +70,14 @@ class _Space:
         vars(self.module).update(__builtins__=supply, __file__="submission.py")
 
     def _fetch(self, name: str) -> object:
-        value = self.run.value(name, self.links[name]) if name in self.links else UNBOUND
-        if value is UNBOUND:  # unless a statement has just set it under `global`
-            return vars(self.module).get(name, getattr(builtins, name, UNBOUND))
-        return value
+        if name == "globals" and not self.links.get(name, NO_LINK)[0]:
+            return lambda: ChainMap(vars(self.module), _OnDemand(self._own))
+        value = self._own(name)
+        return getattr(builtins, name, UNBOUND) if value is UNBOUND else value
+
+    def _own(self, name: str) -> object:
+        value = self.run.value(name, self.links.get(name, NO_LINK))
+        return vars(self.module).get(name, value)  # it may just have been set under `global`
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
@@ -132,7 +142,7 @@ class _Run:
 
     def _space(self, key: int | str) -> _Space:
         if key not in self._spaces:
-            self._spaces[key] = _Space(self, {})
+            self._spaces[key] = _Space(self)
         return self._spaces[key]
 
     def _execute(self, number: int) -> dict[str, Any]:
@@ -143,18 +153,16 @@ class _Run:
         code, module, now, later, imports, _ = self._records[number]
         # A module's statements share their globals, unless they see different values of a name.
         space, links = self._space(module), now | later
-        if any(space.links.get(name, link) != link for name, link in later.items()) or any(
-            space.links.get(name, link) != link for name, link in links.items()
-        ):
-            space = _Space(self, {})
+        if any(space.links.get(name, link) != link for name, link in links.items()):
+            space = _Space(self)
         space.links.update(links)
         space.imports.update(imports)
-        scope = _OnDemand(lambda name: self.value(name, now[name]) if name in now else UNBOUND)
+        scope = _OnDemand(lambda name: self.value(name, now.get(name, NO_LINK)))
         try:
             if isinstance(code, str):
                 raise SyntaxError(code)
             exec(code, vars(space.module), scope)
-            self._scopes[number] = scope
+            self._scopes[number] = dict(scope)
         except Exception as error:
             # Python would take a KeyError from a scope to mean that the name is not there.
             shown = LookupError(f"no key {error}") if isinstance(error, KeyError) else error

@@ -6,13 +6,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 
 from .parsing import Fault, written_file
 from .sources import SOURCE_SUFFIX, Cell, SourceFile
-from .statements import Statement, statements
+from .statements import Def, Statement, statements
 
+MAX_REBINDINGS = 200  # of one name; keeps the work linear in the size of the code
 REFERENCE = "lis640_solutions"
 NEVER_SHADOWED = {"torch", "numpy", "sympy", "math", *sys.builtin_module_names}
 
@@ -30,6 +31,15 @@ class Step:
     def node(self) -> ast.stmt:
         return self.statement.node
 
+    @property
+    def is_star(self) -> bool:
+        return self.statement.binds == ("*",)
+
+    @property
+    def is_hidden(self) -> bool:
+        """In a script's `__main__` block, which an import would skip."""
+        return self.statement.main_only and not self.module.is_notebook
+
     def describe(self, fault: Fault) -> str:
         text = "".join(self.cell.text.split("\n")[fault.line - 1 : fault.line]).strip()[:120]
         return f"{self.cell.place}, line {fault.line} has a syntax error ({fault.message}): {text}"
@@ -42,8 +52,14 @@ class Module:
     steps: list[Step] = field(default_factory=list)
     binders: dict[str, list[Step]] = field(default_factory=dict)
     amenders: dict[str, list[Step]] = field(default_factory=dict)
+    calls: list[Step] = field(default_factory=list)
 
-    @property
+    @cached_property
+    def methods(self) -> set[str]:
+        classes = (step.node for step in self.steps if isinstance(step.node, ast.ClassDef))
+        return {part.name for node in classes for part in node.body if isinstance(part, Def)}
+
+    @cached_property
     def key(self) -> str:
         """The path that imports it: `utils/layers`, or `utils` for `utils/__init__.py`."""
         stem = SOURCE_SUFFIX.sub("", self.path)
@@ -53,10 +69,12 @@ class Module:
         for statement in statements(text):
             step = Step(statement, self, cell, len(self.steps))
             self.steps.append(step)
-            for name in statement.binds:
-                self.binders.setdefault(name, []).append(step)
-            for name in statement.amends:
-                self.amenders.setdefault(name, []).append(step)
+            for names, index in (statement.binds, self.binders), (statement.amends, self.amenders):
+                for name in names:
+                    index.setdefault(name, []).append(step)
+                    del index[name][:-MAX_REBINDINGS]
+            if statement.calls and len(self.calls) < MAX_REBINDINGS:
+                self.calls.append(step)
 
 
 class Library:
@@ -65,6 +83,7 @@ class Library:
     def __init__(self, files: Iterable[SourceFile]) -> None:
         self.modules = [module for file in files for module in _modules(file)]
         self.by_key = {m.key: m for m in sorted(self.modules, key=lambda m: not m.is_notebook)}
+        self._sources: dict[tuple[Module, str, int], Module | None] = {}
         self.children: dict[str, dict[str, str]] = defaultdict(dict)
         for key in self.by_key:
             while key:
@@ -95,7 +114,7 @@ class Library:
                 keys = (start,) * cut + self._descend(start, parts[cut:])
                 found = len(keys) == len(parts) and keys[-1] != importer.key
                 if found and (cut < len(parts) or member in self.children[start]):
-                    return keys if not cut or not _is_installed(parts[0]) else ()
+                    return keys if not cut or not is_installed(parts[0]) else ()
         return ()
 
     def source_of(self, step: Step) -> Module | None:
@@ -103,8 +122,19 @@ class Library:
         node = step.node
         if not isinstance(node, ast.ImportFrom):
             return None
-        keys = self.locate(step.module, node.module or "", node.level)
-        return self.by_key.get(keys[-1]) if keys else None
+        if (request := (step.module, node.module or "", node.level)) not in self._sources:
+            keys = self.locate(*request)
+            self._sources[request] = self.by_key.get(keys[-1]) if keys else None
+        return self._sources[request]
+
+    def is_foreign(self, step: Step) -> bool:
+        """Whether this imports something that is not the student's."""
+        match step.node:
+            case ast.Import(names=[alias]):
+                return not self.locate(step.module, alias.name, 0)
+            case ast.ImportFrom(module=name, level=level, names=[alias]):
+                return not self.locate(step.module, name or "", level, alias.name)
+        return False
 
     def _descend(self, folder: str, parts: list[str]) -> tuple[str, ...]:
         keys = []
@@ -145,8 +175,8 @@ def _distance(folder: str, other: str) -> tuple[bool, int]:
 
 
 @lru_cache(maxsize=1024)
-def _is_installed(package: str) -> bool:
-    """Looks only among installed packages: a folder in the current directory does not count."""
+def is_installed(package: str) -> bool:
+    """A plain folder that happens to be on the path does not count."""
     try:
         spec = find_spec(package)
     except ValueError:

@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from types import CodeType
 
 MAX_FAULTS = 50
 PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "debug", "python", "python3"}
@@ -28,8 +27,10 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 CONTINUES = re.compile(r"[\s#)\]}]|(?:else|elif|except|finally|return)\b")
-FRESH_START = re.compile(r"^(?:def |class |@\w|import \w|from [\w.]+ import )", re.MULTILINE)
-DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|\A(\w+)[ \t]*=(?!=)", re.MULTILINE)
+FRESH_START = re.compile(
+    r"^(?:def |class |@\w|import \w|from [\w.]+ import |(?<=\n\n)\w+ = )", re.MULTILINE
+)
+DEFINES = re.compile(r"^[ \t]*+(?:def|class)[ \t]+(\w+)|\A(\w+) *=(?!=) *(lambda)?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Fault:
     line: int
     message: str
     name: str | None
+    is_definition: bool
     first: int
     last: int
 
@@ -56,14 +58,6 @@ def parse(text: str) -> list[ast.stmt | Fault]:
         except SyntaxError:
             pass
         return _salvage(text)
-
-
-def compile_quietly(node: ast.stmt, flags: int) -> CodeType:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return compile(ast.Module([node], []), "", "exec", flags, dont_inherit=True, optimize=0)
-        except (RecursionError, MemoryError):
-            raise SyntaxError("the code is nested too deeply") from None
 
 
 def written_file(text: str) -> tuple[str, bool, str] | None:
@@ -121,14 +115,25 @@ def _fault(error: SyntaxError, text: str, first: int, before: list[ast.stmt | Fa
     last = first + text.rstrip().count("\n")
     line = min(first + (error.lineno or 1) - 1, last)
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + first - 1}", error.msg)
-    defines = DEFINES.search(text)
-    name = defines[1] or defines[2] if defines else None
-    # A line that lost its indentation cuts a function short: the fault is that function's.
-    cut_short = message == "unexpected indent" and not FRESH_START.match(text)
-    if cut_short and before and isinstance(node := before[-1], ast.FunctionDef | ast.ClassDef):
-        before.pop()
-        name, first = node.name, node.lineno
-    return Fault(line, message, name, first, last)
+    if shortened := _cut_short(text, before):
+        return Fault(line, message, shortened.name, True, shortened.lineno, last)
+    if defines := DEFINES.search(text):
+        function, variable, is_lambda = defines.groups()
+        return Fault(line, message, function or variable, bool(function or is_lambda), first, last)
+    return Fault(line, message, None, False, first, last)
+
+
+def _cut_short(text: str, before: list[ast.stmt | Fault]) -> ast.FunctionDef | None:
+    """A line that lost its indentation parts a function from its `return`: takes it back."""
+    if not re.search(r"(?m)^[ \t]*+return\b", text) or re.search(r"\bdef ", text):
+        return None
+    for index in reversed(range(len(before))):
+        if isinstance(node := before[index], ast.FunctionDef):
+            if isinstance(node.body[-1], ast.Return):
+                return None
+            del before[index:]
+            return node
+    return None
 
 
 def _next_statement(text: str, start: int) -> tuple[str, int]:

@@ -6,15 +6,16 @@ from .statements import Def, root_name
 
 PLAIN_BASES = {"object", "Module", "Function", "Dataset", "Optimizer"}
 WRAPPERS = {"partial", "vectorize", "vmap", "staticmethod", "classmethod", "compile", "script"}
+WRAPPERS |= {"cache", "lru_cache", "no_grad", "wraps", "lambdify"}
 
 
 def is_stub(node: ast.AST) -> bool:
     match node:
         case ast.ClassDef():
             parts = [part for part in node.body if isinstance(part, Def)]
-            if parts:
-                return all(map(is_stub, parts))
-            return _is_blank(node.body) and not inherits(node)
+            if inherits(node) and all(part.name == "__init__" for part in parts):
+                return bool(parts) and isinstance(parts[0].body[-1], ast.Raise)
+            return all(map(is_stub, parts)) if parts else _is_blank(node.body)
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             return _is_blank(node.body)
     return False
@@ -30,18 +31,25 @@ def last_name(node: ast.expr) -> str | None:
     return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", None)
 
 
-def is_reference(value: ast.expr) -> bool:
-    """A value that names something, which may be a function."""
-    if isinstance(value, ast.IfExp):
-        return is_reference(value.body) or is_reference(value.orelse)
-    if isinstance(value, ast.Subscript):
-        return isinstance(value.slice, ast.Constant) and isinstance(value.slice.value, str)
-    return isinstance(value, ast.Name | ast.Attribute | ast.Lambda)
+def is_alias(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign) and not isinstance(node.value, ast.Lambda)
 
 
-def makes_function(value: ast.expr | None) -> bool:
+def is_none(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign) and _is_nothing(node.value, set())
+
+
+def is_table(node: ast.stmt) -> bool:
+    """A dictionary of what may be functions."""
+    match node:
+        case ast.Assign(value=ast.Dict(values=[ast.Lambda() | ast.Attribute() | ast.Name(), *_])):
+            return True
+    return False
+
+
+def makes_function(value: ast.expr) -> bool:
     if isinstance(value, ast.Call):
-        return last_name(value.func) in WRAPPERS
+        return last_name(getattr(value.func, "func", value.func)) in WRAPPERS
     return isinstance(value, ast.Lambda)
 
 
@@ -58,8 +66,9 @@ def is_factory(node: ast.AST) -> bool:
 
 
 def calls(node: ast.AST, name: str) -> bool:
-    """Whether `name(...)` or `name.something(...)` stands anywhere in `node`."""
-    return any(isinstance(p, ast.Call) and root_name(p.func) == name for p in ast.walk(node))
+    return any(
+        isinstance(p, ast.Call) and getattr(p.func, "id", "") == name for p in ast.walk(node)
+    )
 
 
 def takes_attribute(node: ast.AST, name: str) -> bool:

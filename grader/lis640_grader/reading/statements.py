@@ -15,7 +15,9 @@ from .parsing import Fault, parse
 Def = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 FILLERS = {"append", "extend", "insert", "add", "update", "setdefault", "register"}
+COMPILERS = {"torch.jit.script", "torch.compile", "jit", "njit", "numba.jit", "numba.njit"}
 MAX_CACHED_TEXT = 20_000
+MAX_NESTING = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Statement:
     binds: tuple[str, ...] = ()
     amends: tuple[str, ...] = ()  # objects that it changes in place
     key: str | None = None  # the attribute or item that it sets
+    calls: str | None = None  # for `setup()`, which is wanted only if it sets a missing global
     within: tuple[ast.expr | ast.With, ...] = ()  # conditions and contexts, outermost first
     optional: bool = False  # may leave its names as they were
     main_only: bool = False
@@ -60,9 +63,9 @@ def _statements(text: str) -> tuple[Statement, ...]:
             found.append(Statement(node, (item.name,) if item.name else (), fault=item))
         else:
             try:
-                found += _split([item])
+                found += list(_split([item]))
             except RecursionError:
-                fault = Fault(item.lineno, "the code is nested too deeply", None, 0, 0)
+                fault = Fault(item.lineno, "the code is nested too deeply", None, False, 0, 0)
                 found.append(Statement(item, fault=fault))
     return tuple(found)
 
@@ -74,6 +77,7 @@ def _split(body: Iterable[ast.stmt]) -> Iterator[Statement]:
     for node in body:
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                node.decorator_list = [d for d in node.decorator_list if not _only_speeds_up(d)]
                 yield Statement(node, (node.name,), _decorated(node), node.name)
             case ast.Import() | ast.ImportFrom():
                 yield from _imports(node)
@@ -97,6 +101,11 @@ def _split(body: Iterable[ast.stmt]) -> Iterator[Statement]:
                 inside = list(_split(node.body))
                 amends = tuple({name: None for inner in inside for name in inner.amends})
                 yield Statement(node, tuple(_bound(inside)), amends, optional=True)
+
+
+def _only_speeds_up(decorator: ast.expr) -> bool:
+    """Compilers leave the meaning alone, and need source files or tools that the worker lacks."""
+    return ast.unparse(getattr(decorator, "func", decorator)) in COMPILERS
 
 
 def _decorated(node: Def) -> tuple[str, ...]:
@@ -170,8 +179,8 @@ def _call(node: ast.stmt, call: ast.Call) -> Iterator[Statement]:
         case ast.Call(func=ast.Attribute(attr=method)) if method in FILLERS or method[-1] == "_":
             if owner := root_name(call.func):
                 yield Statement(node, amends=(owner,))
-        case ast.Call(func=ast.Name(id=name)) if not hasattr(builtins, name):
-            yield Statement(node, (f"{name}()",))  # wanted only if it sets a missing global
+        case ast.Call(func=ast.Name(id=name), args=[], keywords=[]):
+            yield Statement(node, calls=name)
 
 
 def _is_light(node: ast.AST) -> bool:
@@ -244,6 +253,8 @@ def _set(flag: str, value: ast.expr, at: ast.stmt) -> ast.stmt:
 
 
 def _guarded(inner: Statement, flag: str, wanted: bool) -> Statement:
+    if len(inner.within) > MAX_NESTING:
+        raise RecursionError
     name = ast.copy_location(ast.Name(flag, ast.Load()), inner.node)
     test = name if wanted else ast.copy_location(ast.UnaryOp(ast.Not(), name), inner.node)
     return replace(inner, within=(test, *inner.within), optional=True)
