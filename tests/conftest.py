@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,25 @@ def open_page():
             yield page
 
     return load
+
+
+@pytest.fixture(scope="session")
+def grade(home):
+    """Grades source text in a real confined worker, without paying for a command each time."""
+    from lis640.assignment import Assignment
+    from lis640.grading import start_sandbox
+    from lis640_grader.reading import submission_from_files
+
+    course = Assignment()
+
+    def run(source, *names, assignment=course, seed=1):
+        text = "import math\nimport numpy as np\nimport torch\nimport torch.nn.functional as F\n"
+        files = {"answers.py": (text + textwrap.dedent(source)).encode()}
+        called = [name for name in assignment.course.listings if f"def {name}(" in source]
+        scheme = assignment.scheme(names, seed, called)
+        sandbox.prepare(scheme.grader.plans())
+        results = scheme.grade(submission_from_files("sample", files), sandbox.lane()).exercises
+        return results if len(results) > 1 else results[0]
+
+    with start_sandbox(trust=False) as sandbox:
+        yield run

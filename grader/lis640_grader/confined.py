@@ -31,11 +31,14 @@ class ConfinedStudent:
         request = msgspec.msgpack.encode(Request(plan.id, self._code.program(plan.needs)))
         if self._worker and self._worker.worn:
             self._dismiss()
+        is_used = self._worker is not None
         self._worker = self._worker or self._lane.spawn()
         try:
             return _checked(self._worker.ask(request, limits), plan)
-        except Stopped:
+        except Stopped as stopped:
             self._dismiss()
+            if is_used and stopped.cause == "crash":  # perhaps by what an earlier exercise left
+                return self.run(plan, limits)
             raise
 
     def _dismiss(self) -> None:

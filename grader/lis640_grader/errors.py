@@ -15,6 +15,9 @@ class AuthoringError(InputError):
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest match or else the choices."""
     choices = sorted(known)
-    nearest = difflib.get_close_matches(name.lower(), choices, n=1)
-    advice = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+    folded = {choice.casefold(): choice for choice in choices}
+    longer = sorted((c for c in folded if c.startswith(name.casefold())), key=len)
+    nearest = longer or difflib.get_close_matches(name.casefold(), folded, n=1)
+    advice = f"Choose from: {', '.join(choices)}."
+    advice = f"Did you mean '{folded[nearest[0]]}'?" if nearest else advice
     return InputError(f"There is no {kind} called '{name}'. {advice}")

@@ -1,7 +1,7 @@
 """Diagnoses that need no authoring. Each must hold for every case that an output gets wrong."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,18 @@ def general_diagnoses(standard: Standard, checks: list[Check]) -> list[Diagnosis
         if not all(check.right for check in own) and (found := _diagnose(standard, own)):
             names.setdefault(found, []).append(name)
     return [
-        Diagnosis(id, f"Your {_listed(same)} {verb(words, len(same))}", frozenset(same))
+        Diagnosis(id, f"Your {_listed(same)} {_agreeing(words, len(same))}", frozenset(same))
         for (id, words), same in names.items()
     ]
 
 
-def verb(words: str, count: int) -> str:
+def forgotten_return(misfits: Iterable[str]) -> Diagnosis | None:
+    if all(misfit.startswith("None ") for misfit in misfits):
+        return Diagnosis("returns-none", "Is a `return` missing?", frozenset())
+    return None
+
+
+def _agreeing(words: str, count: int) -> str:
     first, _, rest = words.partition(" ")
     return f"{ {'is': 'are', 'has': 'have'}.get(first, first) if count > 1 else first } {rest}"
 

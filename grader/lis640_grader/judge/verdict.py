@@ -13,7 +13,8 @@ from .credit import share_earned
 from .example import example_of
 from .follow_through import following_through, gradient_checks
 from .mistakes import Diagnosis, failing_trait, named_mistakes, symptom_of
-from .patterns import general_diagnoses, has_extra_axis
+from .patterns import forgotten_return, general_diagnoses, has_extra_axis
+from .rubric import by_rubric
 from .standard import Check, Standard
 from .tables import first_difference
 
@@ -43,6 +44,8 @@ def judge(standard: Standard, run: Run, context: Context | None = None) -> Exerc
         return ExerciseResult(key.name, "forbidden", 0, key.points, "banned-shortcut", message)
     with np.errstate(all="ignore"):
         run = standard.comparable(run)
+        if key.rubric and all(run.layouts):
+            return by_rubric(key, run)
         if standard.accepts(run):
             return ExerciseResult(key.name, "passed", key.points, key.points)
         return _WrongAnswer(standard, run, context or Context()).result()
@@ -80,12 +83,12 @@ class _WrongAnswer:
         )
 
     def _diagnoses(self) -> list[Diagnosis]:
-        found = list(self.named)
-        if self._following_through:
-            found.append(self._follow_through_note())
-        explained = {name for diagnosis in found for name in diagnosis.outputs}
+        follows = [self._follow_through_note()] if self._following_through else []
+        explained = {name for diagnosis in self.named + follows for name in diagnosis.outputs}
         rest = [check for check in self.checks if check.name not in explained]
-        found += general_diagnoses(self.standard, rest)
+        found = [*self.named, *general_diagnoses(self.standard, rest), *follows]
+        if len(self.run.misfits) == len(self.key.cases):
+            found += filter(None, [forgotten_return(self.run.misfits.values())])
         symptom = symptom_of(self.key, failing_trait(self.key, self.failing))
         if symptom and not any(diagnosis.id for diagnosis in found):
             found.insert(0, Diagnosis(symptom.id, symptom.hint, frozenset()))
