@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from .authoring.declaration import Exercise as Exercise
     from .authoring.declaration import Steps as Steps
     from .authoring.declaration import exercise as exercise
+    from .authoring.networks import network as network
+    from .authoring.networks import network_case as network_case
+    from .marking import mark_formula as mark_formula
     from .sandbox import Limits as Limits
 
 _HOMES = {
@@ -21,6 +24,9 @@ _HOMES = {
     "Limits": "sandbox",
     "Steps": "authoring.declaration",
     "exercise": "authoring.declaration",
+    "network": "authoring.networks",
+    "network_case": "authoring.networks",
+    "mark_formula": "marking",
 }
 
 

@@ -47,17 +47,26 @@ def as_domains(variables: Sequence[str] | Domains) -> dict[str, Domain | None]:
     def domain(given: Domain | tuple[float, float] | range | None) -> Domain | None:
         if isinstance(given, range):
             return Domain(given[0], given[-1], whole=True)
-        return Domain(*given) if isinstance(given, tuple | list) else given
+        if isinstance(given, tuple | list):
+            # JSON has no infinity.
+            return Domain(max(float(given[0]), -1e300), min(float(given[1]), 1e300))
+        return given
 
     if isinstance(variables, Mapping):
         return {str(name): domain(given) for name, given in variables.items()}
     return dict.fromkeys(map(str, variables))
 
 
-def number(right: Any, *, decimals: int | None = None, wrong: Iterable[Wrong] = ()) -> Answer:
-    """A whole number, or with `decimals` any number."""
+def number(
+    right: Any,
+    *,
+    decimals: int | None = None,
+    forbidden: Iterable[str] = (),
+    wrong: Iterable[Wrong] = (),
+) -> Answer:
+    """A whole number, or with `decimals` any number. It may be typed as an expression."""
     _require_precision([right], decimals)
-    return _answer(NumberForm(decimals), _number_text, right, wrong)
+    return _answer(NumberForm(decimals, tuple(forbidden)), _number_text, right, wrong)
 
 
 def array(right: Any, *, decimals: int | None = None, wrong: Iterable[Wrong] = ()) -> Answer:

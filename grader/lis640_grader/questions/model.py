@@ -33,6 +33,7 @@ class NumberForm(Struct, frozen=True, tag="number"):
     """Right when less than 10**-decimals off. With no decimals, a whole number, matched exactly."""
 
     decimals: int | None = None
+    forbidden: tuple[str, ...] = ()
 
 
 class ArrayForm(Struct, frozen=True, tag="array"):

@@ -85,9 +85,18 @@ def templates_in(module: ModuleType, topic: str) -> list[Template]:
 
 
 def _require_distinct(answer: Answer) -> None:
+    from ..marking.marks import confusable  # Listing templates needs no marking.
+    from ..marking.outcome import Unreadable
+
     form = answer.form
     if isinstance(form, ChoiceForm | OrderForm) and len(set(form.options)) < len(form.options):
         raise Redraw("Two options are the same.")
+    try:
+        if clash := confusable(answer):
+            raise Redraw(clash)
+    except Unreadable as error:
+        texts = [answer.text, *(known.text for known in answer.misconceptions)]
+        raise AuthoringError(f"One of {texts} cannot be read. {error.problem}") from error
 
 
 def _shuffled(answer: Answer, rng: Random) -> Answer:

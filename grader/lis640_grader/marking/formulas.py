@@ -1,0 +1,91 @@
+"""Reading and marking formulas. No text is ever executed."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ..errors import AuthoringError
+from ..questions.answers import Domains, as_domains
+from .equivalence import equivalent
+from .names import FUNCTION_NAMES, Vocabulary, key
+from .outcome import Mark, Unreadable
+from .parser import parse
+from .spelling import Text, respell
+from .tokens import Token, tokenize
+from .tree import Node, show
+
+MAX_LENGTH = 500
+
+# A sigma that is applied to nothing is a standard deviation, not the sigmoid.
+_BARE_SIGMA = re.compile(r"sigma(?!\s*(\^\s*(\d|\{\d\})\s*)?[(\[{])")
+
+
+def mark_formula(
+    answer: str,
+    expected: str,
+    domains: Domains | None = None,
+    forbidden: Iterable[str] = (),
+) -> Mark:
+    """Whether `answer` is the same function as `expected`.
+
+    `domains` gives a variable its interval (low, high) or its `range`; any other takes every real
+    value. `forbidden` names functions or variables that the answer may not use.
+    """
+    variables = as_domains(domains or {})
+    right = read_expected(expected, variables)
+    try:
+        given = read_formula(respelt(answer), [*right.variables, *variables], forbidden)
+        is_right = equivalent(given, right, variables)
+    except Unreadable as error:
+        return Mark.unreadable(error)
+    return Mark("correct" if is_right else "incorrect", float(is_right), show(given))
+
+
+def respelt(typed: str, limit: int = MAX_LENGTH) -> Text:
+    if len(typed) > limit:
+        raise Unreadable(f"An answer may be at most {limit} characters long.", limit)
+    text = respell(typed)
+    if len(text.string) > 3 * limit:
+        raise Unreadable("This answer is too long.")
+    if not text.string:
+        raise Unreadable("There is no answer here.")
+    return text
+
+
+def read_expected(expected: str, variables: Iterable[str]) -> Node:
+    """An author's formula, in which any new word is a variable."""
+    try:
+        text = respelt(expected)
+        vocabulary = Vocabulary(variables, learning=True)
+        if _BARE_SIGMA.search(text.string.rpartition("=")[2]):
+            vocabulary.learn("sigma")
+        return parse(tokenize(text, vocabulary))
+    except Unreadable as error:
+        raise AuthoringError(f"The formula {expected!r} cannot be read. {error.problem}") from error
+
+
+def read_formula(
+    text: Text, variables: Sequence[str], forbidden: Iterable[str] = (), only_these: bool = False
+) -> Node:
+    """A student's formula. With `only_these`, any other variable makes it unreadable."""
+    tokens = tokenize(text, Vocabulary(variables, learning=False))
+    names = [key(respell(name).string) for name in _names(forbidden)]
+    banned = {*names, *(FUNCTION_NAMES.get(name.lower(), name) for name in names)}
+    banned |= {"e", "exp"} if "exp" in banned else set()
+    for token, following in zip(tokens, tokens[1:], strict=False):
+        if token.kind in ("function", "variable", "constant") and key(token.text) in banned:
+            raise Unreadable(f"Write the answer without {token.text}.", token.position)
+        if token.kind == "variable" and token.text not in variables:
+            _refuse_stranger(token, following, variables, only_these)
+    return parse(tokens)
+
+
+def _names(forbidden: Iterable[str]) -> Iterable[str]:
+    return [forbidden] if isinstance(forbidden, str) else forbidden
+
+
+def _refuse_stranger(token: Token, following: Token, known: Sequence[str], always: bool) -> None:
+    if token.text in ("f", "g", "h") and following.kind == "(":
+        raise Unreadable(f"Write {token.text} out in full.", token.position)
+    if always:
+        advice = f"Use {', '.join(known)}." if known else "Give a number."
+        raise Unreadable(f"There is no {token.text} in this question. {advice}", token.position)

@@ -1,0 +1,146 @@
+"""Reading numbers, and the vectors, matrices and shapes made of them."""
+
+import math
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+
+from .arithmetic import OutOfReach, Undefined, mp
+from .evaluation import Calculator
+from .formulas import read_formula
+from .outcome import Unreadable
+from .spelling import Text
+
+Vector = tuple[Fraction, ...]
+
+_PLAIN = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
+_UNITS = r"param(?:eter)?s?|weights|values|bytes|pixels|px|images|examples|steps|updates|layers"
+_WORKING = r"^[\s\S]*(?<![<>=!])=(?!=)"
+_GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
+_CALLS = r"(?i:\b(?:tensor|array|size|matrix|shape))\s*(?=[(\[])"
+
+
+def read_number(text: Text, whole: bool, forbidden: Iterable[str] = ()) -> Fraction:
+    """A decimal, a fraction or an expression. Of `3*4 = 12`, only the last part counts."""
+    if _PLAIN.fullmatch(text.string) and not (whole and "." in text.string):
+        return Fraction(text.string)
+    text = text.sub(_WORKING, "").sub(rf"(?i)\s(?:{_UNITS})\.?$|^\s*(?:~|about)", "").stripped()
+    if text.string.endswith("%"):
+        advice = "Leave out the % sign, and give the number in the unit that the question asks for."
+        raise Unreadable(advice, text.origins[-2])
+    text = _without_separators(text.sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])", "*"), whole)
+    formula = read_formula(text, [], forbidden, only_these=True)
+    if formula.is_condition:
+        raise Unreadable("Give one number.", text.origins[0])
+    try:
+        value = Calculator().value(formula, {})
+        if value and abs(mp.mag(value)) > 1000:
+            raise OutOfReach
+    except Undefined:
+        raise Unreadable("This has no value.", text.origins[0]) from None
+    except OutOfReach:
+        raise Unreadable("This is too large or too small to work out.", text.origins[0]) from None
+    return Fraction(mp.nstr(value, 62))
+
+
+def _without_separators(text: Text, whole: bool) -> Text:
+    """Drops thousands separators and turns decimal commas into points."""
+    text = text.sub(r"\{,\}", ",")
+    has_arguments = re.search(r"(?i)(max|min|pow|log|root|clip|clamp|mod)\w*\s*[({]", text.string)
+    run = r"\d+(?:[.,'_ ]\d+)+" if not has_arguments else r"\d+(?:[.'_ ]\d+)+"
+    for match in reversed(list(re.finditer(run, text.string))):
+        start, stop = match.span()
+        digits = _plain_digits(match[0], whole, text.origins[start])
+        origins = text.origins[: start + len(digits)] + text.origins[stop:]
+        text = Text(text.string[:start] + digits + text.string[stop:], origins)
+    return text
+
+
+def _plain_digits(run: str, whole: bool, position: int) -> str:
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}" if whole else r"[1-9]\d{0,2},\d{3}", run):
+        thousands, decimal = re.sub("[.,]", "", run), re.sub("[.,]", ".", run).rstrip("0")
+        if whole:
+            raise Unreadable(f"Give a whole number without a point, such as {thousands}.", position)
+        raise Unreadable(f"Is this {thousands} or {decimal.rstrip('.')}? Type one.", position)
+    if re.fullmatch(r"\d+\.\d+", run):
+        return run
+    for separator in ",.'_ ":
+        grouped = _GROUPED.format(re.escape(separator))
+        if re.fullmatch(rf"{grouped}(?:(?!{re.escape(separator)})[.,]\d+)?", run):
+            return run.replace(separator, "").replace(",", ".")
+    return run.replace(",", ".") if re.fullmatch(r"\d+,\d+", run) else run
+
+
+def read_array(text: Text, shape: tuple[int, ...], whole: bool) -> Vector | tuple[Vector, ...]:
+    """Entries in one row are arranged in `shape` if there are as many. Other sizes are kept."""
+    text = text.sub(r"^[^=\[(]*=", "").sub(_CALLS, "").sub(r"\.(?=[\s,\]])", "")
+    if len(shape) == 1:
+        text = text.sub(r"(?:\^\{?(?:T|\\top)\}?|\.T)\s*$", "")
+    rows = _rows(_unbracketed(text))
+    width = math.prod(shape) if len(rows) == 1 else shape[-1] if len(shape) == 2 else 1
+    values = [tuple(read_number(entry, whole) for entry in _entries(row, width)) for row in rows]
+    flat = tuple(value for row in values for value in row)
+    is_line = len(values) == 1 or len(flat) == len(values)
+    if is_line and len(shape) == 1:
+        return flat
+    if len(values) == 1 and len(flat) == math.prod(shape):
+        return tuple(flat[at : at + shape[1]] for at in range(0, len(flat), shape[1]))
+    for row, entries in zip(rows, values, strict=True):
+        if len(entries) != len(values[0]):
+            raise Unreadable("The rows are not all of the same length.", row.origins[0])
+    return tuple(values)
+
+
+def _unbracketed(text: Text) -> Text:
+    text = text.stripped()
+    while text.string[:1] + text.string[-1:] in ("[]", "()", "{}"):
+        inner = text.part(1, len(text.string) - 1)
+        if len(text.split(r"[(\[{]")) > 2:  # The first bracket closes before the end.
+            break
+        text = inner.stripped()
+    return text
+
+
+def _rows(text: Text) -> list[Text]:
+    nested = _filled(text.split(r"(?<=[\])])[\s,;]*(?=[\[(])"))
+    if len(nested) > 1 and all(_unbracketed(row) != row for row in nested):
+        return [_unbracketed(row) for row in nested]
+    return [_unbracketed(row) for row in _filled(text.split(r"[;\n]"))] or [text]
+
+
+def _entries(row: Text, width: int) -> list[Text]:
+    """A comma parts entries, unless reading it as part of a number gives the width wanted."""
+    spaces = r"(?<![-+*/^\s])\s+(?![\s*/^]|[-+]\s)"
+    splits = [_filled(row.split(at)) for at in (rf"\s*[,;&]\s*|{spaces}", rf",\s+|[;&]|{spaces}")]
+    splits.append(_filled(row.split(r"[,;&]")))
+    return next((split for split in splits if len(split) == width), splits[0] or [row])
+
+
+def read_shape(text: Text, whole: bool) -> Vector:
+    """`3x32x32`, `(3, 32, 32)`, `3 32 32` or `torch.Size([3, 32, 32])`."""
+    text = _unbracketed(text.sub(_WORKING, "").sub(_CALLS, "").sub(r"\.$", ""))
+    text = text.sub(r"(?<=\d),(?=0\d\d\b)", "")  # No size starts with a zero: 4,096 is one.
+    for separator in (r",\s+|;", r"[xX*]|\bby\b", ",", r"\s+"):
+        if len(sizes := text.split(separator)) > 1:
+            break
+    if separator.startswith(",") or any(re.search(r",(?!\d{3}\b)", s.string) for s in sizes):
+        sizes = [part for size in sizes for part in size.split(r",(?!\d{3}\b)")]
+    return tuple(
+        read_number(size, whole)
+        for size in (_filled(sizes) if separator.startswith(",") else sizes) or [text]
+    )
+
+
+def _filled(parts: list[Text]) -> list[Text]:
+    return [part for part in parts if part.string]
+
+
+def show_number(value: Fraction, decimals: int | None = None) -> str:
+    if value.denominator == 1 and abs(value) < 10**30:
+        return str(value)
+    if decimals is None:
+        return f"{float(value):.10g}"
+    # Halves round away from zero, as they do on paper.
+    rounded = math.floor(abs(value) * 10**decimals + Fraction(1, 2)) / 10**decimals
+    text = f"{math.copysign(rounded, value) + 0.0:.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text

@@ -1,0 +1,138 @@
+from fractions import Fraction
+
+import pytest
+
+from lis640_grader.marking import Unreadable, how_to_answer, mark, read, typed, value_at
+from lis640_grader.questions import (
+    Question,
+    Wrong,
+    array,
+    choice,
+    choices,
+    formula,
+    number,
+    ordering,
+    shape,
+    table,
+)
+
+WHOLE = number(23296, wrong=[Wrong("no-bias", 23232, "why"), Wrong("no-floor", 13.125, "why")])
+DECIMAL = number(0.7310585786, decimals=3, forbidden=["sigmoid"], wrong=[Wrong("sign", 0.269, "")])
+LARGE = number(1234.5, decimals=1)
+VECTOR = array([0.5, -1.5, 2], decimals=2, wrong=[Wrong("short", [0.5, 2], "why")])
+MATRIX = array([[1, 2], [3, -4]], wrong=[Wrong("transposed", [[1, 3], [2, -4]], "why")])
+SHAPE = shape((3, 32, 32), wrong=[Wrong("no-floor", (3, 32.5, 32.5), "why")])
+WIDE = shape((64, 4096))
+ONE = choice("ReLU", wrong=[Wrong("tanh", "Tanh", "why"), Wrong("sigmoid", "Sigmoid", "why")])
+MANY = choices(["p", "q", "r"], wrong=[Wrong("s", "s", "why"), Wrong("t", "t", "why")])
+ORDER = ordering(["p", "q", "r"], wrong=[Wrong("backwards", ["r", "q", "p"], "why")])
+TABLE = table(["Layer", "Shape", "Parameters"], [["conv", SHAPE, WHOLE], ["pool", WIDE, number(0)]])
+FORMULA = formula("alpha*x", {"x": None, "alpha": (0, 1)}, wrong=[Wrong("slope", "alpha", "why")])
+
+CORRECT = [
+    (WHOLE, ["23296", "23,296", "23 296", "23_296", "23'296", "23\u202f296", "２３２９６", "23296.0",
+             "64*(3*11*11+1)", "64x363+64", "64·364 = 23,296", "23296 parameters", "2.3296e4",
+             " 23296. ", "23{,}296", "23,232 + 64"]),
+    (DECIMAL, ["0.731", ".731", "0,731", "0.7310586", "0.732", "1/(1+e^-1)", "≈ 0.731", "731/1000",
+               "7.31e-1", "7,31×10^-1", "y = 0.731", r"\frac{e}{1+e}", "+0.731"]),
+    (LARGE, ["1,234.5", "1.234,5", "1234,5", "1 234,5", "2469/2"]),
+    (VECTOR, ["[0.5, -1.5, 2]", "0.5 -1.5 2", "0.5,-1.5,2", "(1/2, −3/2, 2)", "0,5; -1,5; 2",
+              "0,5 -1,5 2", "tensor([ 0.5000, -1.5000,  2.])", "[[0.5], [-1.5], [2]]",
+              "[0.5, -1.5, 2]^T", "1 / 2, 0.5 - 2, max(1, 2)", "0.5\n-1.5\n2", "dx = [.5 -1.5 2]"]),
+    (MATRIX, ["[[1, 2], [3, -4]]", "1 2; 3 -4", "[1, 2; 3, -4]", "1,2,3,-4", "[1 2] [3 -4]",
+              "np.array([[1., 2.],\n [3., -4.]])", "1 2\n3 -4", "((1,2),(3,-4))",
+              r"\begin{bmatrix} 1 & 2 \\ 3 & -4 \end{bmatrix}"]),
+    (SHAPE, ["3x32x32", "(3, 32, 32)", "3×32×32", "3 X 32 X 32", "[3,32,32]", "3 32 32", "3*32*32",
+             "torch.Size([3, 32, 32])", "(3,32, 32,)", r"3 \times 32 \times 32", "3 by 32 by 32"]),
+    (WIDE, ["64x4,096", "(64, 4,096)", "64,4096", "(64, 64*64)"]),
+    (shape((9216,)), ["9216", "(9216,)"]),
+    (ONE, ["A", "a", "(a)", "A.", "a) ReLU", "relu", "option A", "Ａ"]),
+    (MANY, ["A, B, C", "cab", "a b and c", "A;B;C"]),
+    (ORDER, ["A, B, C", "abc", "A -> B -> C", "a → b → c", "A then B then C"]),
+    (TABLE, ["3x32x32; 23,296; 64x4096; 0", "(3, 32, 32); 23296;\n(64, 4096); 0;",
+             "3x32x32\n23296\n64x4096\n0", "3x32x32, 23296, 64x4096, 0"]),
+    (FORMULA, ["αx", "x*alpha"]),
+]  # fmt: skip
+
+INCORRECT = [
+    (WHOLE, {"23297": None, "23296.0001": None, "23,232": "no-bias", "105/8": "no-floor"}),
+    (DECIMAL, {"0.73": None, "0.733": None, "-0.731": None, "0.269": "sign"}),
+    (number(0.25, decimals=2), {"0.26": None, "0.24": None, "0.3": None}),
+    (VECTOR, {"0.5, 2": "short", "0.5, -1.5, 2, 0": None, "0.5 1.5 2": None, "0.5": None}),
+    (MATRIX, {"1 3; 2 -4": "transposed", "1 2 3": None, "1; 2; 3; -4": None}),
+    (SHAPE, {"32x32x3": None, "3072": None, "1x3x32x32": None, "3x32.5x32.5": "no-floor"}),
+    (ONE, {"B": "tanh", "sigmoid": "sigmoid"}),
+    (ORDER, {"cba": "backwards", "acb": None}),
+    (FORMULA, {"α": "slope", "x": None}),
+]
+
+UNREADABLE = [
+    (
+        WHOLE,
+        ["", " ", "many", "23.296", "23k", "23 million", "1/0", "9^9^9^9", "1 2", "1>0", "nan"],
+    ),
+    (DECIMAL, ["73.1%", "σ(1)", "0.731 or 0.269", "0.731, 0.269", "log(-1)", "0.7.3"]),
+    (LARGE, ["1,234"]),
+    (MATRIX, ["1 2; 3", "[]", "[1, x; 3, 4]"]),
+    (SHAPE, ["CxHxW", "()", "3x32x"]),
+    (ONE, ["D", "A, B", "1", "?", "not A", "a) Tanh"]),
+    (ORDER, ["A, B", "A, A, B", "ABCA"]),
+    (TABLE, ["3x32x32; 23296", "3x32x32; what; 64x4096; 0", ";;;"]),
+    (FORMULA, ["a*x", "alpha*z"]),
+]
+
+
+def marked(answer, text):
+    return mark(Question(prompt="", answer=answer, hint="", solution=""), text)
+
+
+def cases(listed):
+    return [pytest.param(answer, text, id=text) for answer, texts in listed for text in texts]
+
+
+@pytest.mark.parametrize(("answer", "text"), cases(CORRECT))
+def test_right_answers_in_any_notation(answer, text):
+    result = marked(answer, text)
+    assert (result.status, result.credit) == ("correct", 1), result
+
+
+@pytest.mark.parametrize(("answer", "named"), INCORRECT)
+def test_wrong_answers_and_their_misconceptions(answer, named):
+    for text, misconception in named.items():
+        result = marked(answer, text)
+        assert (result.status, result.credit) == ("incorrect", 0), text
+        assert (result.misconception and result.misconception.id) == misconception, text
+
+
+@pytest.mark.parametrize(("answer", "text"), cases(UNREADABLE))
+def test_unreadable_is_not_wrong(answer, text):
+    result = marked(answer, text)
+    assert result.status == "unreadable", result
+    assert result.problem and 0 <= result.position <= len(text)
+
+
+def test_several_choices_earn_part_credit_but_ticking_all_earns_none():
+    credits = {text: marked(MANY, text).credit for text in ["AB", "ABCD", "ABCDE", "D"]}
+    assert credits == pytest.approx({"AB": 2 / 3, "ABCD": 0.5, "ABCDE": 0, "D": 0})
+    assert marked(MANY, "AE").misconception.id == "t"
+
+
+def test_a_table_is_marked_blank_by_blank():
+    result = marked(TABLE, "3x32x32; 23232; ?; 0")
+    assert (result.credit, result.parts) == (0.5, (True, False, False, True))
+    assert (result.misconception.id, result.reading) == ("no-bias", "3x32x32; 23232; ?; 0")
+    assert marked(TABLE, "3x32x32; 23296; 64xq; 0").position == 19
+
+
+def test_an_answer_is_read_from_its_form_alone():
+    assert read(DECIMAL.form, "3/4").value == Fraction(3, 4)
+    assert read(FORMULA.form, "2αx").shown == "2*alpha*x"
+    with pytest.raises(Unreadable, match="no z in this question"):
+        read(FORMULA.form, "z")
+
+
+def test_what_exams_print_and_export():
+    assert typed(DECIMAL.form, DECIMAL.text) == "0.731"
+    assert how_to_answer(DECIMAL.form) == "Give a number to 3 decimal places, without sigmoid."
+    assert value_at(FORMULA.form, FORMULA.text, {"x": 3, "alpha": 0.1}) == 0.3
+    assert value_at(FORMULA.form, "log(x)", {"x": -1}) is None
