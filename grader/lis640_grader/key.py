@@ -61,6 +61,7 @@ class Key(Struct, frozen=True):
     traits: dict[str, tuple[int, ...]] = {}
     gradient: GradientCheck | None = None
     measure: Measure | None = None
+    rubric: Source | None = None
     limits: Limits | None = None
     format: int = FORMAT
 

@@ -48,7 +48,8 @@ def build_model(recipe: Recipe, images: Tensor, classes: int) -> nn.Module:
     normalize = Normalize(images)
     network = _network(recipe, normalize(images[:WHITENING_IMAGES]), classes)
     if not recipe.batchnorm:
-        _swap(network, layers_of(network, nn.BatchNorm2d), lambda _: [])
+        norms = [*layers_of(network, nn.BatchNorm2d), *layers_of(network, nn.BatchNorm1d)]
+        _swap(network, norms, lambda _: [])
     elif not layers_of(network, nn.BatchNorm2d):
         convolutions = layers_of(network, nn.Conv2d)
         _swap(network, convolutions, lambda conv: [conv, nn.BatchNorm2d(conv.out_channels)])

@@ -41,7 +41,7 @@ class Recipe:
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
 
 
-FAST = Recipe("fast", 3, 128, "muon", 0.08, "linear", label_smoothing=0.1, batchnorm=True)
+FAST = Recipe("fast", 3, 256, "muon", 0.1, "linear", label_smoothing=0.1, batchnorm=True)
 RECIPES = {
     "lenet5": Recipe("lenet5", epochs=10, flip=True),
     "alexnet": Recipe("alexnet", epochs=4, lr=0.001, dropout=0.5, flip=True),
@@ -58,7 +58,7 @@ LEARNING_RATES = {
     "adagrad": 0.02,
     "rmsprop": 0.001,
     "adam": 0.003,
-    "muon": 0.08,
+    "muon": 0.1,
 }
 FEWEST_STEPS = 150
 FEWEST_BATCHES = 4

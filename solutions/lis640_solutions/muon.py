@@ -24,7 +24,7 @@ def orthogonalize(matrix: Tensor, iterations: int = 3) -> Tensor:
 
 
 def muon_step(
-    w: Tensor, grad: Tensor, v: Tensor, lr: float, rho: float = 0.7
+    w: Tensor, grad: Tensor, v: Tensor, lr: float, rho: float = 0.85
 ) -> tuple[Tensor, Tensor]:
     """Return (w, v) after one step of Muon, for weights with one row or filter per output.
 

@@ -39,8 +39,8 @@ class FastNet(nn.Module):
     """A network that learns much in few operations.
 
     Its first layer is computed from the data instead of learned (see whitening_filters), so no
-    gradient flows back to the largest feature maps. Pooling comes before batchnorm and ReLU,
-    which then have a quarter of the values to visit. The last convolution covers the whole map.
+    gradient flows back to the largest feature maps. Strides shrink the maps in place of pooling,
+    which would compute four values to keep one.
     """
 
     def __init__(self, images: Tensor, num_classes: int, width: int, depth: int) -> None:
@@ -52,10 +52,11 @@ class FastNet(nn.Module):
         whiten.weight = nn.Parameter(torch.cat([filters, -filters]), requires_grad=False)
         self.layers = nn.Sequential(
             *(whiten, nn.ReLU(inplace=True)),
-            *pooling_stage(whiten.out_channels, width, depth),
-            *pooling_stage(width, 2 * width, depth),
-            nn.Conv2d(2 * width, 4 * width, math.ceil(images.shape[2] / 8), bias=False),
-            *(nn.BatchNorm2d(4 * width), nn.ReLU(inplace=True), nn.Flatten()),
+            *halving_stage(whiten.out_channels, width, depth),
+            *halving_stage(width, 2 * width, depth),
+            FlattenPixels(),
+            nn.Linear(2 * width * math.ceil(images.shape[2] / 8) ** 2, 4 * width, bias=False),
+            *(nn.BatchNorm1d(4 * width), nn.ReLU(inplace=True)),
             nn.Linear(4 * width, num_classes),
         )
 
@@ -64,17 +65,24 @@ class FastNet(nn.Module):
         return scores
 
 
-def pooling_stage(in_channels: int, out_channels: int, depth: int) -> list[nn.Module]:
-    """depth blocks of 3 x 3 convolution, batchnorm and ReLU. The last halves the map."""
+class FlattenPixels(nn.Module):
+    """Flattens with the channels last, which is how fast convolutions store them."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x.movedim(1, -1).flatten(1)
+
+
+def halving_stage(in_channels: int, out_channels: int, depth: int) -> list[nn.Module]:
+    """depth blocks of 3 x 3 convolution, batchnorm and ReLU. The last has stride 2."""
     layers: list[nn.Module] = []
-    for channels in [in_channels] + [out_channels] * (depth - 1):
-        layers.append(nn.Conv2d(channels, out_channels, 3, padding=1, bias=False))
+    for stride in [1] * (depth - 1) + [2]:
+        layers.append(nn.Conv2d(in_channels, out_channels, 3, stride, padding=1, bias=False))
         layers += [nn.BatchNorm2d(out_channels), nn.ReLU(inplace=True)]
-    layers.insert(-2, nn.MaxPool2d(2, ceil_mode=True))
+        in_channels = out_channels
     return layers
 
 
-def whitening_filters(images: Tensor, kernel: int, eps: float = 5e-3) -> Tensor:
+def whitening_filters(images: Tensor, kernel: int, eps: float = 0.05) -> Tensor:
     """Return filters whose responses to these images are uncorrelated, and of about equal size.
 
     Neighbouring pixels are nearly equal, so fine detail is faint beside overall brightness, and

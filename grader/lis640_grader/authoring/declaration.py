@@ -14,6 +14,7 @@ from .editing import edited
 Code = Callable[..., Any]
 CodeT = TypeVar("CodeT", bound=Code)
 Cases = Callable[[Draw], Iterable[Case]]
+Rubric = Callable[[dict[str, float]], tuple[float, str | None, str]]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Options(TypedDict, total=False):
     uses: Sequence[Code]
     measure: Callable[..., Mapping[str, Any]]
     margins: Mapping[str, float]
+    rubric: Rubric
     arrays: Literal["torch", "numpy"]
     float32: bool
     tolerance: float
@@ -98,6 +100,9 @@ class Exercise:
     measure: Callable[..., Mapping[str, Any]] | None = None
     # How far each measurement may be from the reference's own, which is random too.
     margins: Mapping[str, float] = field(default_factory=dict)
+    # In place of margins: rubric(measurements) returns (share of the points, the id of a declared
+    # mistake or None, a remark). Nothing is compared with the reference. It travels as text.
+    rubric: Rubric | None = None
     # Defaults to "torch" if the reference's module imports anything of torch.
     arrays: Literal["torch", "numpy"] | None = None
     float32: bool = False

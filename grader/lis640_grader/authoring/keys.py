@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ..errors import AuthoringError
 from ..judge.credit import is_effortless
 from ..judge.measuring import measure_case
+from ..judge.rubric import by_rubric
 from ..judge.standard import Standard
 from ..key import Key, KeyCase, KeyMistake, Measure
 from ..wire import Plan, Run, Value, leaves, map_leaves, pack, run_of
@@ -78,6 +79,8 @@ def _build(exercise: Exercise, draw: Draw) -> Key:
         key = _with_numerical_gradients(key, differentiator)
     if exercise.measure:
         key = _with_measure(key, calling, exercise.measure)
+    if exercise.rubric:
+        return _with_rubric(key, calling, exercise.rubric)
     return _with_mistakes(_with_variants(key, exercise, cases), calling)
 
 
@@ -159,6 +162,18 @@ def _with_measure(key: Key, calling: Calling, function: Code) -> Key:
     )
     run = run_of([list(found.values()) for found in measured], tables=raw.tables)
     return replace(key, cases=cases, accepted=(run,))
+
+
+def _with_rubric(key: Key, calling: Calling, rubric: Code) -> Key:
+    """The rubric names the mistakes, so only an audit needs to run them."""
+    if not key.measure:
+        raise calling.exercise.fault("a rubric judges measurements. Add a `measure`.")
+    hints = {mistake.id: mistake.hint for mistake in calling.exercise.mistakes}
+    mistakes = tuple(KeyMistake(id, hint) for id, hint in hints.items())
+    key = replace(key, rubric=calling.source_of(rubric), mistakes=mistakes)
+    if (result := by_rubric(key, key.accepted[0])).status != "passed":
+        raise _Unlucky(f"the reference falls short of the rubric: {result.message}")
+    return key
 
 
 def _with_variants(key: Key, exercise: Exercise, cases: Sequence[Case]) -> Key:
