@@ -34,6 +34,7 @@ NOTEBOOKS = {
     "later stub": [F, STUB],
     "earlier stub": [STUB, F],
     "last real": ["def f():\n    return 2", F],
+    "unfinished copy": [F, "def f():\n    n = 2\n    raise NotImplementedError"],
     "broken copy": [F, "def f():\n    return (2"],
     "uncompilable copy": [F, "def f(a, a):\n    return 2"],
     "helper redefined": ["def g():\n    return 2", USES_G, G],

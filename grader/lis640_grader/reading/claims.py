@@ -18,7 +18,7 @@ class Rank(IntEnum):
 
     DATA = 0
     STUB = 1
-    BROKEN = 2
+    BROKEN = 2  # does not parse, or gives up half way
     POSSIBLE = 3  # `f = module.thing`
     REAL = 4
 
@@ -117,7 +117,9 @@ class Claims:
             return Rank.BROKEN
         patches = (s for s in step.module.amenders.get(name, ()) if s.position > step.position)
         is_stub = shapes.is_stub(step.node) and not any(map(self.adds_method, patches))
-        return Rank.STUB if is_stub else Rank.REAL
+        if is_stub:
+            return Rank.STUB
+        return Rank.BROKEN if shapes.is_unfinished(step.node) else Rank.REAL
 
     def _value(self, step: Step, value: ast.expr) -> tuple[Rank, Step]:
         """Tells `f = other` and `f = partial(...)` from `f = f(x)` and `f = results["f"]`."""

@@ -14,6 +14,7 @@ from .sources import SOURCE_SUFFIX, Cell, SourceFile
 from .statements import Def, Statement, statements
 
 MAX_REBINDINGS = 200  # of one name; keeps the work linear in the size of the code
+MAX_STARS = 30  # each may bind any name
 REFERENCE = "lis640_solutions"
 NEVER_SHADOWED = {"torch", "numpy", "sympy", "math", *sys.builtin_module_names}
 
@@ -72,7 +73,7 @@ class Module:
             for names, index in (statement.binds, self.binders), (statement.amends, self.amenders):
                 for name in names:
                     index.setdefault(name, []).append(step)
-                    del index[name][:-MAX_REBINDINGS]
+                    del index[name][: -(MAX_STARS if name == "*" else MAX_REBINDINGS)]
             if statement.calls and len(self.calls) < MAX_REBINDINGS:
                 self.calls.append(step)
 

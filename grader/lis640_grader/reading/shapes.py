@@ -21,6 +21,14 @@ def is_stub(node: ast.AST) -> bool:
     return False
 
 
+def is_unfinished(node: ast.AST) -> bool:
+    """A function that does some work, never returns, and raises NotImplementedError."""
+    match node:
+        case ast.FunctionDef(body=[*_, ast.Raise() as last]) if _is_blank([last]):
+            return not any(isinstance(part, ast.Return) for part in ast.walk(node))
+    return False
+
+
 def inherits(node: ast.ClassDef) -> bool:
     """Whether a base class might supply the answer."""
     return any(last_name(base) not in PLAIN_BASES for base in node.bases)

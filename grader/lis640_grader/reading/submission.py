@@ -11,7 +11,7 @@ from .crowd import refuse_lms_download, refuse_rival_files
 from .files import MB, ONE_STUDENT, archive_files, folder_files, is_stray, read_file
 from .sources import SOURCE_SUFFIX, SourceFile, read_source
 
-MAX_CODE = 2 * MB
+MAX_CODE = 1 * MB
 MAX_FILES = 1000
 MAX_ZIP_DEPTH = 3
 
@@ -94,9 +94,9 @@ class _Budget:
         if size > MAX_CODE:
             raise InputError(f"{file.path} is too large: the limit is {MAX_CODE // MB} MB of code.")
         self.code += size
-        if self.code > 2 * MAX_CODE:
+        if self.code > 4 * MAX_CODE:
             raise _TooMuch(
-                f"One submission may hold {2 * MAX_CODE // MB} MB of code. "
+                f"One submission may hold {4 * MAX_CODE // MB} MB of code. "
                 "For many students, add --class."
             )
 
