@@ -55,7 +55,7 @@ def binary_cross_entropy_loss(logits: Tensor, y: Tensor) -> tuple[Tensor, Tensor
     """Return (loss, dlogits): the mean of -(y * log(p) + (1 - y) * log(1 - p)), and its gradient.
 
     p = sigmoid(logits), and log is the natural logarithm. logits is (N,) with |logits| <= 10,
-    and y is (N,) with each label 0 or 1.
+    and y is (N,) with each label 0.0 or 1.0.
     """
     y = y.to(logits.dtype)
     # The same sum simplifies to log(1 + exp(z)) - y * z, which never takes the logarithm of 0.
@@ -66,7 +66,7 @@ def binary_cross_entropy_loss(logits: Tensor, y: Tensor) -> tuple[Tensor, Tensor
 def binary_hinge_loss(scores: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     """Return (loss, dscores): the mean of max(0, 1 - y * scores), and its gradient.
 
-    scores is (N,), and y is (N,) with each label -1 or +1.
+    scores is (N,), and y is (N,) with each label -1.0 or +1.0.
     """
     y = y.to(scores.dtype)
     violation = (1 - y * scores).clamp(min=0)

@@ -130,7 +130,8 @@ def adam_step(
     w = w - lr * m_hat / (sqrt(v_hat) + eps)
 
     Return m and v, not m_hat and v_hat. All tensors have the same shape. m and v start at
-    zero, and both betas are in [0, 1). eps > 0 is outside the root.
+    zero, and both betas are in [0, 1). eps > 0 is outside the root. (Moving both corrections
+    into lr, which adds eps to sqrt(v) instead, is right too.)
     """
     m = beta1 * m + (1 - beta1) * grad
     v = beta2 * v + (1 - beta2) * grad * grad

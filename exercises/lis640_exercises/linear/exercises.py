@@ -1,0 +1,329 @@
+"""The linear layer, the linear classifier and the two-layer network."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lis640_grader import Case, Draw, exercise
+from lis640_solutions import linear
+
+# N samples, D inputs, H hidden units and M outputs. Equal sizes let a wrong transpose run.
+SIZES = {
+    "one sample": (1, 3, 4, 2),
+    "a batch": (4, 3, 5, 2),
+    "more outputs than inputs": (3, 2, 3, 4),
+    "one input feature": (3, 1, 4, 2),
+    "one output": (4, 3, 2, 1),
+    "all sizes equal": (3, 3, 3, 3),
+    "square weights": (4, 2, 2, 2),
+    "as many samples as outputs": (2, 4, 3, 2),
+    "as many samples as inputs": (2, 2, 4, 3),
+    "a larger batch": (6, 2, 3, 3),
+}
+X, W, B = np.array([[1.0, 2.0]]), np.array([[1.0, -3.0], [2.0, 1.0]]), np.array([2.0, -1.0])
+W2, B2 = np.array([[2.0], [3.0]]), np.array([4.0])
+
+NO_BIAS = ("bias-missing", "A bias is left out. Every linear layer adds its own to each row.")
+AVERAGED = (
+    "gradient-averaged",
+    "A gradient is divided by the number of samples. Any averaging is the loss's job, and is "
+    "already in grad_out: a layer adds up its samples' contributions.",
+)
+BIAS_GRADIENT = (
+    "bias-gradient-axis",
+    "The bias gradient is summed over the wrong axes. Each output has one bias, which all the "
+    "samples share: add over the samples, and only over them.",
+)
+
+
+@exercise(linear.linear_forward, returns="out", banned=["linear"])
+def linear_forward(draw: Draw) -> Iterator[Case]:
+    r"""A **linear layer** gives each output a weighted sum of the inputs, plus a bias. With one
+    sample in each row of $X$, a single matrix product serves the whole batch:
+
+    $$\underset{N \times M}{\text{out}} = \underset{N \times D}{X}\;\underset{D \times M}{W} + b$$
+    """
+    yield Case("small whole numbers", X, W, B)
+    for label, (n, d, _, m) in SIZES.items():
+        yield Case(label, draw.signed(n, d), draw.signed(d, m), draw.signed(m))
+
+
+linear_forward.slip(*NO_BIAS, {"return x @ w + b": "return x @ w"})
+linear_forward.slip(
+    "bias-subtracted", "The bias is subtracted. It should be added.", {"w + b\n": "w - b\n"}
+)
+linear_forward.slip(
+    "weights-transposed",
+    "The weights are used as if they were (M, D), the way torch.nn.Linear stores them. Here they "
+    "are (D, M) already.",
+    {"return x @ w": "return x @ w.T"},
+)
+linear_forward.slip(
+    "product-order",
+    "The matrices are multiplied in the wrong order. Samples are the rows of x, so x comes first.",
+    {"return x @ w": "return w @ x"},
+    {"return x @ w": "return w.T @ x"},
+)
+linear_forward.slip(
+    "elementwise-product",
+    "* multiplies element by element. A linear layer needs the matrix product.",
+    {"return x @ w": "return x * w"},
+)
+linear_forward.slip(
+    "bias-axis",
+    "The bias is added down the columns, one value per sample. It has one value per output.",
+    {"w + b\n": "w + b[:, None]\n"},
+)
+
+
+@exercise(
+    linear.linear_backward,
+    backward_of=linear.linear_forward,
+    gradient_of="x w b",
+    returns="dx dw db",
+)
+def linear_backward(draw: Draw) -> Iterator[Case]:
+    r"""Since $\text{out}_{nm} = \sum_d x_{nd}\,w_{dm} + b_m$, the chain rule gives, with $g$ for
+    `grad_out`,
+
+    $$dx_{nd} = \sum_m g_{nm}\,w_{dm} \qquad dw_{dm} = \sum_n x_{nd}\,g_{nm} \qquad
+    db_m = \sum_n g_{nm}$$
+
+    The first two are matrix products. Each gradient has its variable's shape, and that tells you
+    what to transpose.
+    """
+    yield from linear_forward.cases(draw)
+
+
+_DW, _DB = "x.T @ grad_out", "grad_out.sum(dim=0)"
+_AVERAGED_FORMS = (
+    {_DB: "grad_out.mean(dim=0)"},
+    {_DW: f"{_DW} / len(x)"},
+    {_DB: "grad_out.mean(dim=0)", _DW: f"{_DW} / len(x)"},
+)
+_BIAS_FORMS = [{_DB: wrong} for wrong in ("grad_out.sum(dim=1)", "grad_out.sum()", "grad_out")]
+linear_backward.slip(
+    *AVERAGED, *_AVERAGED_FORMS, {"dx = grad_out": "grad_out = grad_out / len(x); dx = grad_out"}
+)
+linear_backward.slip(*BIAS_GRADIENT, *_BIAS_FORMS)
+linear_backward.slip(
+    "transpose-missing",
+    "A matrix product lacks a transpose, so it runs only when the sizes happen to be equal. Write "
+    "down the shapes: the inner sizes must match, and the outer ones are the gradient's.",
+    {"@ w.T": "@ w"},
+    {"x.T @": "x @"},
+)
+linear_backward.slip(
+    "reshape-for-transpose",
+    "A matrix is reshaped where it should be transposed. Reshaping keeps the order of the values; "
+    "only transposing turns rows into columns.",
+    {"w.T": "w.reshape(w.T.shape)"},
+    {"x.T": "x.reshape(x.T.shape)"},
+)
+
+
+@exercise(linear.linear_predict, returns="classes")
+def linear_predict(draw: Draw) -> Iterator[Case]:
+    r"""A **linear classifier** gives each class a score, and predicts the class that scores
+    highest: $\hat y = \arg\max_m\,(xW + b)_m$.
+
+    The boundary between two classes is flat, so it can only separate data that a straight line
+    (or a plane) separates.
+    """
+    yield Case("small whole numbers", np.array([[1.0, 0.0], [-2.0, 1.0]]), W, B)
+    for label, (n, d, _, m) in SIZES.items():
+        while m > 1:
+            x, w, b = draw.signed(n, d), draw.signed(d, m), draw.signed(m)
+            if _are_apart(x @ w + b) and (x @ w + b).argmax(axis=1).any():
+                yield Case(label, x, w, b)
+                break
+    x, w = draw.signed(6, 2, high=1), draw.signed(2, 4, high=0.3)
+    yield Case("the bias decides", x, w, draw.distinct(4, low=-8, high=8))
+    yield Case("only negative scores", x, w, draw.distinct(4, low=-20, high=-4))
+
+
+def _are_apart(values: np.ndarray) -> bool:
+    """Whether no two in a row are near enough for rounding to change their order."""
+    return bool(np.diff(np.sort(values)).min() > 0.02)
+
+
+linear_predict.slip(*NO_BIAS, {"(x, w, b).argmax": "(x, w, 0).argmax"})
+linear_predict.slip(
+    "lowest-score",
+    "You pick the class with the lowest score. Higher is better.",
+    {"argmax": "argmin"},
+)
+linear_predict.slip(
+    "argmax-axis",
+    "The best score is sought along the wrong axis. Each sample is a row, and needs the best of "
+    "its own scores.",
+    {"dim=1": "dim=0"},
+    {"dim=1": ""},
+)
+linear_predict.slip(
+    "score-for-index",
+    "You return the highest score. The prediction is its position: the class.",
+    {"argmax": "amax"},
+    {"argmax": "max"},
+)
+
+
+@exercise(linear.pick_best_weights, returns="index")
+def pick_best_weights(draw: Draw) -> Iterator[Case]:
+    r"""A **loss** turns "which weights are better?" into a comparison of two numbers. Score the
+    samples with each candidate $W_k$, take the mean cross-entropy
+
+    $$L_k = -\frac{1}{N} \sum_i \log \text{softmax}(x_i W_k)_{y_i}$$
+
+    and keep the candidate whose loss is lowest. Training is a faster way to run this search.
+    """
+    right = np.eye(2)
+    yield Case("wrong against right", np.eye(2), np.arange(2), np.stack([1 - right, right]))
+    yield Case("equal accuracy", np.eye(2), np.arange(2), np.stack([right, 2 * right, 3 * right]))
+    yield Case("the first is best", np.eye(2), np.arange(2), np.stack([right, -right]))
+    for label, (n, d, k, m) in SIZES.items():
+        while m > 1:
+            x, y = draw.signed(n, d, high=1), draw.integers(n, high=m - 1)
+            candidates = draw.signed(k + 2, d, m)
+            weights = np.exp(x @ candidates)
+            losses = -np.log(weights[:, range(n), y] / weights.sum(axis=2)).mean(axis=1)
+            if _are_apart(losses) and losses.argmin() > 0:
+                yield Case(label, x, y, candidates)
+                break
+
+
+pick_best_weights.slip(
+    "highest-loss",
+    "You pick the highest loss. A loss measures error: lower is better.",
+    {"argmin": "argmax"},
+)
+pick_best_weights.slip(
+    "loss-for-index",
+    "You return the best loss or the best weights. Return the candidate's position.",
+    {"int(torch.stack(losses).argmin())": "min(losses)"},
+    {"int(torch.stack(losses).argmin())": "candidates[torch.stack(losses).argmin()]"},
+)
+pick_best_weights.slip(
+    "accuracy-for-loss",
+    "You compare accuracies. Two candidates can be right equally often and still differ in loss, "
+    "which also measures how sure they are.",
+    {"cross_entropy_loss(x @ w, y)[0]": "((x @ w).argmax(dim=1) != y).sum()"},
+)
+
+
+def _two_layers(draw: Draw) -> Iterator[Case]:
+    """Hidden units are clear of ReLU's kink, with some on each side."""
+    yield Case("small whole numbers", X, W, B, W2, B2)
+    for label, (n, d, h, m) in SIZES.items():
+        while True:
+            x, w1, b1 = draw.signed(n, d), draw.signed(d, h), draw.signed(h)
+            z = x @ w1 + b1
+            if np.abs(z).min() > 0.05 and z.min() < 0 < z.max():
+                break
+        yield Case(label, x, w1, b1, draw.signed(h, m), draw.signed(m))
+
+
+@exercise(linear.merge_linear_layers, returns="w b")
+def merge_linear_layers(draw: Draw) -> Iterator[Case]:
+    r"""Two linear layers with nothing between them are one linear layer in disguise. Multiply out
+
+    $$(x W_1 + b_1)\,W_2 + b_2$$
+
+    and collect what multiplies $x$ and what does not. Depth adds no power without an activation.
+    """
+    for case in _two_layers(draw):
+        yield Case(case.label, *case.args[1:])
+
+
+merge_linear_layers.slip(
+    "first-bias-not-transformed",
+    "The first bias is an input to the second layer, so it passes through the second weights too.",
+    {"b1 @ w2 + b2": "b1 + b2"},
+    {"b1 @ w2 + b2": "b2"},
+)
+merge_linear_layers.slip(*NO_BIAS, {"b1 @ w2 + b2": "b1 @ w2"})
+merge_linear_layers.slip(
+    "product-order",
+    "A matrix product is in the wrong order. x meets the first layer first, from the left.",
+    {"w1 @ w2,": "w2 @ w1,"},
+    {"b1 @ w2 +": "w2 @ b1 +"},
+    {"w1 @ w2, b1 @ w2": "w2 @ w1, w2 @ b1"},
+)
+
+
+@exercise(linear.two_layer_forward, returns="scores")
+def two_layer_forward(draw: Draw) -> Iterator[Case]:
+    r"""A ReLU between two linear layers lets a network bend its boundaries:
+
+    $$\text{scores} = \max(0,\; x W_1 + b_1)\,W_2 + b_2$$
+
+    The scores themselves get no activation: the loss takes them as they are.
+    """
+    yield from _two_layers(draw)
+
+
+_OUT = "linear_forward(hidden, w2, b2)"
+two_layer_forward.slip(*NO_BIAS, {"(x, w1, b1)": "(x, w1, 0)"}, {"w2, b2)": "w2, 0)"})
+two_layer_forward.slip(
+    "activation-missing",
+    "There is no ReLU between the layers, so the whole network is still one linear function.",
+    {"relu_forward": ""},
+    {"relu_forward": "", _OUT: f"{_OUT}.relu()"},
+)
+two_layer_forward.slip(
+    "activation-on-scores",
+    "The scores go through an activation too. Return them as the second layer gives them.",
+    {_OUT: f"{_OUT}.relu()"},
+    {_OUT: f"{_OUT}.softmax(dim=1)"},
+)
+two_layer_forward.slip(
+    "bias-after-activation",
+    "The first bias is added after the ReLU. It is part of the first layer, and comes before.",
+    {"linear_forward(x, w1, b1))": "x @ w1) + b1"},
+)
+
+
+@exercise(
+    linear.two_layer_backward,
+    backward_of=linear.two_layer_forward,
+    gradient_of="x w1 b1 w2 b2",
+    returns="dx dw1 db1 dw2 db2",
+)
+def two_layer_backward(draw: Draw) -> Iterator[Case]:
+    r"""**Backpropagation** walks the network in reverse. Work out $z = x W_1 + b_1$ and
+    $h = \max(0, z)$ again. Then take the gradient back through the second layer, the ReLU and the
+    first layer, handing each step's result to the next as its `grad_out`.
+
+    This only computes gradients. Changing the weights is the optimizer's job.
+    """
+    yield from _two_layers(draw)
+
+
+two_layer_backward.slip(*AVERAGED, *_AVERAGED_FORMS)
+two_layer_backward.slip(*BIAS_GRADIENT, *_BIAS_FORMS)
+two_layer_backward.slip(
+    "activation-skipped",
+    "The gradient goes straight past the ReLU. Units that were switched off must pass none back.",
+    {"relu_backward(dhidden, z)": "dhidden"},
+    {"relu_backward(dhidden, z)": "dhidden", "relu_forward(z)": "z"},
+)
+two_layer_backward.slip(
+    "tests-sign-of-gradient",
+    "ReLU is applied to the gradient. Its gate depends on the sign of the hidden layer's input.",
+    {"(dhidden, z)": "(dhidden, dhidden)"},
+)
+two_layer_backward.slip(
+    "output-used-as-slope",
+    "The gradient is multiplied by the ReLU's output. It needs the ReLU's slope, which is 0 or 1.",
+    {"relu_backward(dhidden, z)": "dhidden * relu_forward(z)"},
+)
+two_layer_backward.slip(
+    "hidden-before-activation",
+    "dw2 uses the hidden values from before the ReLU. The second layer's input is what comes out.",
+    {"relu_forward(z)": "z"},
+)
+two_layer_backward.slip(
+    "bias-missing",
+    "The hidden layer is worked out without b1, so it is not the one of the forward pass.",
+    {"(x, w1, b1)": "(x, w1, 0)"},
+)
