@@ -6,7 +6,9 @@ The names here load on first use, so that the command starts at once.
 import importlib
 from typing import Any
 
-_HOMES: dict[str, str] = {}
+_HOMES = {
+    "quiz": "practice.start",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,8 @@ import importlib.util
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from lis640_grader.errors import AuthoringError, unknown_name
+from lis640.practice.source import select
+from lis640_grader.errors import AuthoringError
 from lis640_grader.questions import Template, templates_in
 
 
@@ -40,13 +41,4 @@ def all_templates(files: Iterable[Path] = ()) -> dict[str, Template]:
 
 def find_templates(names: Sequence[str], files: Iterable[Path] = ()) -> list[Template]:
     """The templates that these topics and template names stand for, each once."""
-    known = all_templates(files)
-    found: dict[str, Template] = {}
-    for name in names:
-        matches = {t.name: t for t in known.values() if name in (t.name, t.topic)}
-        if not matches:
-            raise unknown_name(
-                "topic or question", name, {*known, *(t.topic for t in known.values())}
-            )
-        found |= matches
-    return list(found.values())
+    return select(all_templates(files).values(), names)

@@ -48,7 +48,7 @@ def show(node: Node, least_binding: int = 0) -> str:
         case _, ():
             text = node.text
         case "negative", (operand,):
-            text = f"-{show(operand, binding + 1)}"
+            text = f"-{show(operand, binding)}"
         case "^", (base, exponent):
             text = f"{show(base, _TIGHTEST)}^{show(exponent, _TIGHTEST)}"
         case "*" | "/", (left, right):

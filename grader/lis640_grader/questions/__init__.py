@@ -1,11 +1,12 @@
 """What an author needs to write quiz and exam questions. See docs/questions.md."""
 
 from .answers import Wrong, array, choice, choices, formula, number, ordering, shape, table
-from .model import Plot, Question
+from .model import Answer, Plot, Question
 from .templates import Redraw, Template, exam_template, template, templates_in
 from .writing import curve, factor, num, pipe_table, series, tex_array
 
 __all__ = [
+    "Answer",
     "Plot",
     "Question",
     "Redraw",

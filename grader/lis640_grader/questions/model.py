@@ -125,3 +125,10 @@ class Question(Struct, frozen=True, kw_only=True):
     template: str = ""
     topic: str = ""
     seed: int = 0
+
+    @property
+    def content(self) -> object:
+        """Equal for two questions that differ at most in the order of their options."""
+        form = self.answer.form
+        asked = frozenset(form.options) if isinstance(form, ChoiceForm | OrderForm) else repr(form)
+        return self.prompt, self.figure, asked

@@ -47,7 +47,7 @@ class Template:
     def varies(self) -> bool:
         """Whether seeds change more than the order of the options."""
         first, *others = (self.generate(seed) for seed in range(SEEDS_TO_SEE_VARIETY))
-        return any(_content(other) != _content(first) for other in others)
+        return any(other.content != first.content for other in others)
 
     def _finished(self, question: Question, rng: Random, seed: int) -> Question:
         return replace(
@@ -117,12 +117,6 @@ def _shuffled(answer: Answer, rng: Random) -> Answer:
         relettered(answer.text),
         tuple(replace(known, text=relettered(known.text)) for known in answer.misconceptions),
     )
-
-
-def _content(question: Question) -> object:
-    form = question.answer.form
-    asked = set(form.options) if isinstance(form, ChoiceForm | OrderForm) else form
-    return question.prompt, question.figure, asked
 
 
 def _unindented(text: str) -> str:

@@ -1,0 +1,1 @@
+"""The quiz: choosing questions, showing them, and remembering how they went."""

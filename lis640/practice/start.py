@@ -1,0 +1,75 @@
+"""Starts a quiz, from the command line or from Python."""
+
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from random import Random
+
+from lis640.course.questions import all_templates
+from lis640.folders import data_folder
+from lis640_grader.marking import Mark
+from lis640_grader.questions import Question
+
+from . import planning
+from .history import History
+from .session import Screen, show_solved, take
+from .source import Source, select
+
+USUAL_COUNT = 10
+
+
+def quiz(
+    *names: str,
+    count: int | None = None,
+    seed: int | None = None,
+    files: Sequence[str | Path] = (),
+    solutions: bool = False,
+) -> None:
+    """Asks practice questions on these topics, or with none, reviews what is due.
+
+    A `seed` makes the questions the same for everyone. `files` hold an instructor's own
+    templates. With `solutions`, the questions are shown solved instead of being asked.
+    """
+    screen, history, rng, now = _screen(), own_history(), Random(seed), datetime.now(UTC)
+    known = list(all_templates(map(Path, files)).values())
+    names = names or tuple(Path(file).stem for file in files)
+    sources: Sequence[Source]
+    if names:
+        records = {} if seed is not None or solutions else history.records()
+        sources = planning.by_need(select(known, names), records, now, rng)
+        count = count or (len(sources) if solutions else USUAL_COUNT)
+    else:
+        sources = planning.due(known, history.records(), now)
+        count = min(count or len(sources), len(sources))
+    if not sources:
+        topics = ", ".join(dict.fromkeys(source.topic for source in known))
+        screen.note(f"Nothing is due for review. Name a topic to practise: {topics}.")
+    elif solutions:
+        show_solved(planning.questions(sources, rng), count, screen)
+    else:
+
+        def save(question: Question, mark: Mark, hinted: bool) -> None:
+            history.add(question, mark, hinted, datetime.now(UTC))
+
+        take(planning.questions(sources, rng), count, screen, save)
+
+
+def own_history() -> History:
+    return History(data_folder() / "quiz-history.sqlite")
+
+
+def own_progress(files: Sequence[Path] = ()) -> list[planning.TopicProgress]:
+    sources = list(all_templates(files).values())
+    return planning.progress(sources, own_history().records(), datetime.now(UTC))
+
+
+def _screen() -> Screen:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        from .notebook import Notebook
+
+        return Notebook()
+    from .terminal import Terminal
+
+    return Terminal()

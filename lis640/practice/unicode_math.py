@@ -1,0 +1,191 @@
+"""LaTeX as text that reads well in a terminal."""
+
+import re
+import unicodedata
+from typing import Any
+
+from pylatexenc import latex2text, latexwalker
+from pylatexenc.latex2text import EnvironmentTextSpec, LatexNodes2Text, MacroTextSpec
+from pylatexenc.macrospec import MacroSpec
+
+from lis640_grader.marking.spelling import GREEK
+
+_MATH = re.compile(r"```.*?```|`[^`]*`|\\\$|\$\$(?P<display>.+?)\$\$|\$(?P<inline>[^$]+)\$", re.S)
+_RAISED = dict(zip("0123456789+-−=()intkxTNl⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁱⁿᵗᵏˣᵀᴺˡᵀ", strict=True))
+_RAISED |= {"′": "′", "∘": "°", "*": "*"}
+_LOWERED = dict(zip("0123456789+-=()ijkntx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₙₜₓ", strict=True))
+_ASCII = {**GREEK, "ϵ": "epsilon", "ϕ": "phi", "ℓ": "l", "\u0302": "_hat", "\u0304": "_bar"}
+_ASCII |= dict(zip("−–—·⋅×⊙÷′’‘“”∣‖★•⊤", "---**x*/'''\"\"||**T", strict=True))
+_ASCII |= {"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "→": "->", "←": "<-", "⇒": "=>", "±": "+/-"}
+_ASCII |= {"∞": "inf", "∂": "d", "∇": "grad ", "√": "sqrt", "∑": "sum", "∏": "prod", "∈": " in "}
+_ASCII |= {"⌊": "floor(", "⌋": ")", "⌈": "ceil(", "⌉": ")", "…": "...", "⋯": "...", "°": " deg"}
+_ASCII |= {"Δ": "Delta", "Σ": "Sigma", "½": "1/2", "≪": "<<", "≫": ">>", "\u0303": "_tilde"}
+_SPACE = "\u00a0"  # Markdown would drop ordinary spaces that line a matrix up.
+_GRID = re.compile("\x02(.*?)\x03")
+
+
+def plain(markdown: str, escape: bool = False) -> str:
+    """Markdown with its maths as Unicode. With `escape`, the maths stays literal in Markdown."""
+
+    def convert(match: re.Match[str]) -> str:
+        latex = match["display"] or match["inline"]
+        if latex is None:
+            return match[0]
+        text = _to_text(latex)
+        lines = _stacked(text) if match["display"] else [_GRID.sub(r"[\1]", text)]
+        if escape:
+            lines = [re.sub(r"[\\`*_\[\]<>|~&#]|^[-+]", r"\\\g<0>", line) for line in lines]
+        if match["inline"]:
+            return lines[0]
+        return "\n\n" + "  \n".join(_SPACE * 4 + line for line in lines) + "\n\n"
+
+    return _MATH.sub(convert, markdown)
+
+
+def ascii_only(text: str) -> str:
+    """For consoles that are not UTF-8."""
+    for table, sign in ((_RAISED, "^"), (_LOWERED, "_")):
+        back = {small: char for char, small in reversed(table.items()) if small not in "′°*"}
+        pattern = f"[{''.join(back)}]+"
+        for run in sorted(set(re.findall(pattern, text)), key=len, reverse=True):
+            script = _scripted("".join(map(back.__getitem__, run)), {}, sign)
+            text = re.sub(rf"{run}(?=(\w)?)", lambda m, s=script: s + " " * bool(m[1]), text)  # type: ignore[misc]
+    text = re.sub(r"√([\w.]+)", r"√(\1)", text).replace("∉", " not in ").replace("≠", "!=")
+    text = re.sub(r"(?<=[α-ωϵ∑])(?=[^\W_])|(?<=[a-zA-Z])(?=[α-ωϵ])", " ", text)
+    text = "".join(_ASCII.get(char, char) for char in unicodedata.normalize("NFD", text))
+    text = unicodedata.normalize("NFKD", text.replace(_SPACE, "\0"))
+    return text.encode("ascii", "ignore").decode().replace("\0", _SPACE)
+
+
+def _to_text(latex: str) -> str:
+    latex = re.sub(r"(?<!\\)\^", r"\\raised ", re.sub(r"(?<!\\)_", r"\\lowered ", latex))
+    latex = re.sub(r"\\(?:left|right)(?![a-z])\.?|\\[bB]igg?[lr]?(?![a-z])", "", latex)
+    latex = re.sub(r"(\\(?:raised|lowered) )(\\(?:text|math)\w*\{[^{}]*\})", r"\1{\2}", latex)
+    nodes, _, _ = latexwalker.LatexWalker(latex, latex_context=_GRAMMAR).get_latex_nodes()
+    text = re.sub(r"[ \t\n\r]+", " ", _WRITER.nodelist_to_text(nodes)).strip()
+    text = _settled(text).replace("\x06", "; ").replace("\x07", "")
+    return re.sub(r"(?<=[⌊⌈(∂∇‖]) (?![=<>+-])| (?=[⌋⌉)])", "", text).replace(" / ∂", "/∂")
+
+
+def _stacked(text: str) -> list[str]:
+    """Lays a line's matrices out over several lines, with the rest beside their middle row."""
+    pieces = _GRID.split(text)
+    blocks = [_grid(piece) if at % 2 else [piece] for at, piece in enumerate(pieces)]
+    height = max(map(len, blocks))
+    lines = [""] * height
+    for block in blocks:
+        top = (height - len(block)) // 2
+        for at in range(height):
+            lines[at] += block[at - top] if 0 <= at - top < len(block) else " " * len(block[0])
+    return [line.rstrip().replace(" ", _SPACE) for line in lines] if height > 1 else lines
+
+
+def _grid(matrix: str) -> list[str]:
+    rows = [row.split(", ") for row in matrix.split("; ")]
+    width = max(len(entry) for row in rows for entry in row)
+    return [f"[ {'  '.join(entry.rjust(width) for entry in row)} ]" for row in rows]
+
+
+def _arguments(node: Any) -> list[str]:
+    return [
+        _settled(_WRITER.nodelist_to_text([arg])).strip() for arg in node.nodeargd.argnlist if arg
+    ]
+
+
+def _bracketed(text: str, unit: str) -> str:
+    """Brackets around text, unless it is a `unit` once all that is in brackets is set aside."""
+    outline, count = text, 1
+    while count:
+        outline, count = re.subn(r"\([^()]*\)|\[[^\[\]]*\]", "\0", outline)
+    return text if re.fullmatch(unit, outline) else f"({text})"
+
+
+_SCRIPTS = rf"[{''.join([*_RAISED.values(), *_LOWERED.values()])}\u0302\u0304]*"
+_ONE_FACTOR = rf"(∂ ?|d|√)?([0-9.,]+|[^\W\d_](_\w+)?|\w*\0){_SCRIPTS}"
+
+
+def _fraction(node: Any) -> str:
+    top, bottom = _arguments(node)
+    text = f"{_bracketed(top, r'-?[^-+−/]+')}/{_bracketed(bottom, _ONE_FACTOR)}"
+    return f"\x04{text}\x05"
+
+
+def _settled(text: str) -> str:
+    """Brackets each fraction that a factor follows: (1/2) x, which 1/2 x would leave in doubt."""
+
+    def settle(match: re.Match[str]) -> str:
+        return match[1] if match[2] is None else f"({match[1]})"
+
+    while "\x04" in text:
+        text = re.sub(r"\x04([^\x04\x05]*)\x05(?=(\s*[\w(\[∑√‖^\x02\x04])?)", settle, text)
+    return text
+
+
+def _scripted(text: str, table: dict[str, str], sign: str) -> str:
+    tight = text.replace(" ", "")
+    if all(char in table for char in tight):
+        return "".join(table[char] for char in tight)
+    return sign + _bracketed(text, r"\w+" if sign == "_" else r"\w|[\d.]+")
+
+
+def _rows(node: Any) -> list[list[str]]:
+    text = _WRITER.nodelist_to_text(node.nodelist)
+    rows = [[cell.strip() for cell in row.split("\x07")] for row in text.split("\x06")]
+    return [row for row in rows if any(row)]
+
+
+def _matrix(node: Any) -> str:
+    return "\x02" + "; ".join(", ".join(row) for row in _rows(node)) + "\x03"
+
+
+def _cases(node: Any) -> str:
+    def case(value: str, condition: str = "") -> str:
+        is_worded = re.match("if|for|when|otherwise|else|$", condition)
+        return f"{value.rstrip(',')} {'' if is_worded else 'if '}{condition}".strip()
+
+    return "{ " + ";  ".join(case(*row[:2]) for row in _rows(node)) + " }"
+
+
+_FRACTIONS = ("frac", "dfrac", "tfrac")
+_WRAPPERS = ("operatorname", "mathbf", "boldsymbol", "mathcal", "mathit", "texttt", "mathrm")
+_WORDS = "max min log ln exp tanh cosh sinh sin cos tan arg lim det".split()  # noqa: SIM905
+_SIGNS = {"le": "≤", "ge": "≥", "ne": "≠", "lt": "<", "gt": ">", "to": "→", "gets": "←"}
+_SIGNS |= {"lvert": "|", "rvert": "|", "vert": "|", "mid": "|", "lVert": "‖", "rVert": "‖"}
+_SIGNS |= {"|": "‖", "top": "⊤", "odot": "⊙", "sum": "∑", "prime": "′", "cdot": "·", "\\": "\x06"}
+_SIGNS |= {"quad": _SPACE * 2, "qquad": _SPACE * 4, "bmod": "mod", "displaystyle": "", "!": ""}
+_SIGNS |= {"epsilon": "ε", "implies": "⇒", "lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉"}
+
+_GRAMMAR = latexwalker.get_default_latex_context_db()
+_GRAMMAR.add_context_category(
+    "lis640",
+    prepend=True,
+    macros=[
+        *(MacroSpec(name, "{{") for name in _FRACTIONS),
+        *(MacroSpec(name, "{") for name in ("raised", "lowered", *_WRAPPERS)),
+    ],
+)
+_SPELLINGS = latex2text.get_default_latex_context_db()
+_SPELLINGS.add_context_category(
+    "lis640",
+    prepend=True,
+    macros=[
+        *(MacroTextSpec(name, _fraction) for name in _FRACTIONS),
+        *(MacroTextSpec(name, lambda node: _arguments(node)[0]) for name in _WRAPPERS),
+        *(MacroTextSpec(name, name) for name in _WORDS),
+        *(MacroTextSpec(name, sign, discard=True) for name, sign in _SIGNS.items()),
+        MacroTextSpec("raised", lambda node: _scripted(_arguments(node)[0], _RAISED, "^")),
+        MacroTextSpec("lowered", lambda node: _scripted(_arguments(node)[0], _LOWERED, "_")),
+        MacroTextSpec("sqrt", lambda node: "√" + _bracketed(_arguments(node)[-1], r"[\d.]+|\w|\0")),
+    ],
+    environments=[
+        *(EnvironmentTextSpec(name, _matrix) for name in ("bmatrix", "pmatrix", "matrix")),
+        EnvironmentTextSpec("cases", _cases),
+    ],
+    specials=[latex2text.SpecialsTextSpec("&", "\x07"), latex2text.SpecialsTextSpec("''", "''")],
+)
+# A macro that has no spelling stays visible, where by default it would vanish.
+_SPELLINGS.set_unknown_macro_spec(MacroTextSpec("", lambda node: f"\\{node.macroname}"))
+_WRITER = LatexNodes2Text(
+    latex_context=_SPELLINGS,
+    strict_latex_spaces={"between-latex-constructs": True, "between-macro-and-chars": False},
+)
