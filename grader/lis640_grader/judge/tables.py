@@ -1,21 +1,45 @@
-"""Sets a driver's table, such as a network's layers, beside the reference's."""
+"""Sets a driver's table, such as a network's layers, beside the reference's.
+
+A row may have one cell more than the header, never shown: numbers that sum up its values. Such
+rows are compared by those numbers instead of by the words in their first cell.
+"""
 
 import itertools
+import math
 
 from ..wire import Table
+
+Row = tuple[str, ...]
 
 
 def first_difference(yours: Table, expected: Table) -> tuple[str, Table]:
     """A sentence, and the rows up to the first that differs. Both are empty if none does."""
     header, *rows = expected
-    for number, (mine, right) in enumerate(itertools.zip_longest(yours[1:], rows), start=1):
-        if mine != right:
-            blank = ("nothing more", *[""] * (len(header) - 1))
-            table = (
-                ("", *header),
-                *((str(n), *row) for n, row in enumerate(rows[: number - 1], start=1)),
-                (f"{number} yours", *(mine or blank)[: len(header)]),
-                (f"{number} expected", *(right or blank)),
-            )
-            return f"The first difference is in row {number} of the table.", table
+    width = len(header)
+    blank = ("nothing more", *[""] * (width - 1))
+    pairs = itertools.zip_longest(yours[1:], rows, fillvalue=blank)
+    for number, (mine, right) in enumerate(pairs, start=1):
+        if _agree(mine, right, width):
+            continue
+        table = (
+            ("", *header),
+            *((str(n), *row[:width]) for n, row in enumerate(rows[: number - 1], start=1)),
+            (f"{number} yours", *(*mine, *[""] * width)[:width]),
+            (f"{number} expected", *right[:width]),
+        )
+        alike = ": it looks the same, but its values differ" * (mine[:width] == right[:width])
+        return f"The first difference is in row {number} of the table{alike}.", table
     return "", ()
+
+
+def _agree(mine: Row, right: Row, width: int) -> bool:
+    if len(right) == width or len(mine) != len(right):
+        return mine == right
+    try:
+        numbers = zip(mine[width].split(), right[width].split(), strict=True)
+        close = all(
+            math.isclose(float(a), float(b), rel_tol=1e-3, abs_tol=1e-3) for a, b in numbers
+        )
+    except ValueError:
+        return False
+    return close and mine[1:width] == right[1:width]
