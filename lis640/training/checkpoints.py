@@ -1,6 +1,7 @@
 """A run's folder: the checkpoint that it resumes from, and the weights that it ends with."""
 
 import hashlib
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
+from lis640.files import write_atomically
 from lis640.training.data.formats import reading
 from lis640.training.models import build_model
 from lis640.training.recipe import Recipe
@@ -36,12 +38,10 @@ class Identity:
 
 
 def save(path: Path, identity: Identity, history: list[Epoch], state: Any) -> None:
-    """Writes beside the file and renames, so that an interruption leaves the old one whole."""
     about = msgspec.to_builtins({"identity": identity, "history": history})
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
-        torch.save({"version": VERSION, **about, "state": state}, file)
-    partial.replace(path)
+    content = io.BytesIO()
+    torch.save({"version": VERSION, **about, "state": state}, content)
+    write_atomically(path, content.getvalue())
 
 
 def resume(folder: Path, identity: Identity, state: list[Tensor]) -> list[Epoch]:

@@ -1,5 +1,6 @@
 """Which device trains, in what precision, and how a step is made cheap to launch on it."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -57,10 +58,9 @@ def pick_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
             "In Colab, choose Runtime > Change runtime type > GPU."
         )
     dtype = _fastest_dtype(device) if precision == "auto" else getattr(torch, precision)
-    if device != "cpu" and dtype not in (torch.float32, _fastest_dtype(device)):
-        usable = device == "cuda" and dtype == torch.float16
-        if not usable:
-            raise InputError(f"This {device} device does not train in {precision}.")
+    lacks_bfloat16 = device == "cuda" and dtype == torch.bfloat16 != _fastest_dtype(device)
+    if lacks_bfloat16 or (device == "mps" and dtype != torch.float32):
+        raise InputError(f"This {device} device does not train in {precision}.")
     return Hardware(torch.device(device), dtype)
 
 
@@ -101,5 +101,6 @@ class ReplayedStep:
         torch.cuda.current_stream().wait_stream(self._stream)
         self._calls += 1
         if self.warm:
+            gc.collect()  # an earlier run's graph must not be freed during the recording
             with torch.cuda.graph(self._graph, stream=self._stream):  # records, and runs nothing
                 self._step()

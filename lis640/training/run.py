@@ -1,6 +1,5 @@
 """One run, in the course's order: train and validate, then test once, and keep the results."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import msgspec
 import torch
 
+from lis640.files import write_atomically
 from lis640.training import checkpoints, display
 from lis640.training.checkpoints import CHECKPOINT, WEIGHTS, Identity
 from lis640.training.data.images import Dataset
@@ -18,6 +18,7 @@ from lis640.training.trainer import Epoch, Trainer
 from lis640_grader.errors import InputError
 
 RESULT = "result.json"
+DIVERGED_LOSS = 1000  # guessing costs the logarithm of the number of classes
 
 
 class Diverged(InputError):
@@ -63,9 +64,9 @@ def remaining_epochs(trainer: Trainer, done: int, title: str) -> Iterator[Epoch]
     with display.progress(title, done * steps, trainer.recipe.epochs * steps) as advance:
         for number in range(done, trainer.recipe.epochs):
             epoch = trainer.run_epoch(number, advance)
-            if not math.isfinite(epoch.train_loss + epoch.validation_loss):
+            if not epoch.train_loss < DIVERGED_LOSS:  # also true of NaN
                 raise Diverged(
-                    f"The loss diverged in epoch {number + 1}: it is no longer a finite number. "
+                    f"The loss diverged in epoch {number + 1}: it reached {epoch.train_loss:.3g}. "
                     f"Try an --lr well below {trainer.recipe.lr:g}."
                 )
             yield epoch
@@ -95,7 +96,7 @@ def train(
         result = _test(trainer, data, history, folder)
         weights = {name: tensor.cpu() for name, tensor in trainer.model.state_dict().items()}
         checkpoints.save(folder / WEIGHTS, identity, history, weights)
-        (folder / RESULT).write_bytes(msgspec.json.format(msgspec.json.encode(result)))
+        write_atomically(folder / RESULT, msgspec.json.format(msgspec.json.encode(result)))
         _plot(result, trainer, folder, plots)
         (folder / CHECKPOINT).unlink()
     except OSError as error:

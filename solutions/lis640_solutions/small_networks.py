@@ -57,8 +57,9 @@ class FastNet(nn.Module):
             FlattenPixels(),
             nn.Linear(2 * width * math.ceil(images.shape[2] / 8) ** 2, 4 * width, bias=False),
             *(nn.BatchNorm1d(4 * width), nn.ReLU(inplace=True)),
-            nn.Linear(4 * width, num_classes),
+            classifier := nn.Linear(4 * width, num_classes),
         )
+        nn.init.zeros_(classifier.weight)
 
     def forward(self, x: Tensor) -> Tensor:
         scores: Tensor = self.layers(x)

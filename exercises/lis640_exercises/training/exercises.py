@@ -19,15 +19,14 @@ Batches = list[tuple[Tensor, Tensor]]
 
 def take_steps(
     train_step: Code, batches: Batches, w: Tensor, lr: float, arrives_training: bool
-) -> tuple[list[Any], Tensor]:
+) -> tuple[Any, Tensor]:
     # Batchnorm tells the modes apart, and unlike dropout it draws no random numbers.
     linear = torch.nn.Linear(w.shape[1], w.shape[0], bias=False)
     linear.weight.data.copy_(w)
     model = torch.nn.Sequential(linear, torch.nn.BatchNorm1d(len(w)))
     optimizer = torch.optim.SGD(model.parameters(), lr=lr)
     losses = [train_step(model.train(arrives_training), optimizer, x, y) for x, y in batches]
-    numbers = [loss.item() if isinstance(loss, torch.Tensor) else loss for loss in losses]
-    return numbers[-1], linear.weight.detach().cpu()
+    return losses[-1], linear.weight.detach().cpu()
 
 
 @exercise(training.train_step, driver=take_steps, returns="loss weights", preload=["torch._dynamo"])

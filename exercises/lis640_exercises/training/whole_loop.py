@@ -162,7 +162,8 @@ train_cnn.slip(
     "The model trains no convolution, so it is not a CNN, and must learn each pattern afresh at "
     "every position.",
     {
-        "    optimizer =": "    model = nn.Sequential(nn.Flatten(), nn.Linear(256, 5))\n    optimizer ="
+        "    model = nn.Sequential(": "    model = nn.Sequential(nn.Flatten(), nn.Linear(256, 5))\n"
+        "    unused = nn.Sequential("
     },
 )
 train_cnn.slip(

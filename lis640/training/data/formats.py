@@ -29,9 +29,10 @@ UNREADABLE = (OSError, EOFError, ValueError, LookupError, TypeError, SyntaxError
 @contextmanager
 def reading(path: Path, *others: type[Exception], cure: str = "Get a new copy.") -> Iterator[None]:
     """Turns a failure to read into a message that names the file."""
+    failures = (*UNREADABLE, *others, zlib.error, tarfile.TarError, pickle.UnpicklingError)
     try:
         yield
-    except (*UNREADABLE, *others, zlib.error, tarfile.TarError, pickle.UnpicklingError) as error:
+    except failures as error:
         cause = str(error).partition(". ")[0]
         raise InputError(f"{path} is damaged or unreadable ({cause}). {cure}") from error
 
