@@ -1,7 +1,7 @@
 """Grades one submission, from its path to its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lis640.assignment import Assignment
@@ -53,6 +53,7 @@ def grade_submission(
     names, basis = chosen_exercises(assignment, only) or ([*defined], "the exercises it defines")
     called = [other for name in names if name in defined for other in defined[name].reaches]
     scheme = assignment.scheme(names, seed, [name for name in called if name in known])
+    submission = replace(submission, notes=(*submission.notes, *code.notes))
     sandbox.hide(path, *assignment.private_paths)
     sandbox.prepare(scheme.grader.plans())
     return Graded(scheme.grade(submission, sandbox.lane()), basis)

@@ -43,7 +43,8 @@ class Grader:
         code = Code(submission)
         with ConfinedStudent(code, lane) as student:
             results = self.results(student, names)
-        return SubmissionResult(submission.id, results, (*submission.notes, *code.notes))
+        notes = dict.fromkeys([*submission.notes, *code.notes])
+        return SubmissionResult(submission.id, results, tuple(notes))
 
     def results(self, student: Student, names: Sequence[str]) -> tuple[ExerciseResult, ...]:
         marking = _Marking(self, student)

@@ -132,9 +132,7 @@ class Course:
 
 
 def _topic_module(topic: str) -> ModuleType:
-    name = f"lis640_exercises.{topic}.exercises"
-    # WIP: until every topic has its exercises
-    return importlib.import_module(name) if importlib.util.find_spec(name) else ModuleType(name)
+    return importlib.import_module(f"lis640_exercises.{topic}.exercises")
 
 
 def _declared_in(module: ModuleType) -> Iterator["Exercise"]:

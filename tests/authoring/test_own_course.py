@@ -92,9 +92,7 @@ def test_an_own_exercise_replaces_the_built_in_one_within_its_topic(tmp_path, gr
 
 def test_audit_lists_what_weak_cases_miss_and_exits_1(lis640, tmp_path):
     leaky = "def leaky(x):\n    return np.where(x > 0, x, 0.1 * x + 0.2 * x**2)\n"
-    cases = (
-        "@exercise(leaky)\ndef cases(d):\n    yield Case('positive', d.uniform(4, low=2, high=3))"
-    )
+    cases = "@exercise(leaky)\ndef cases(d):\n    yield Case('positive', 2 + d.uniform(4))"
     assignment_with(tmp_path, leaky + cases)
     done = lis640("audit", tmp_path / "own.py")
     assert done.returncode == 1

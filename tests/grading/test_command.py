@@ -14,7 +14,7 @@ def test_the_example_has_its_mistakes_named(lis640, repo):
     headlines = [line.split() for line in done.stdout.splitlines() if line.startswith("failed")]
     assert {words[1]: words[-1] for words in headlines} == {
         "cross_entropy_loss": "not-stabilised",
-        "max_pool_backward": "assigns-not-accumulates",
+        "max_pool_backward": "assigns-instead-of-accumulating",
         "adam_step": "no-bias-correction",
     }
     assert "graded on the exercises it defines" in done.stdout
