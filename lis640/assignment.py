@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
 from lis640.course.exercises import Course
 from lis640.files import read_toml
+from lis640.late import LatePolicy, LateTable, late_policy
 from lis640.seeds import private_seed, seed_file
 from lis640_grader.errors import InputError
 from lis640_grader.sandbox import Limits
@@ -31,6 +32,9 @@ class AssignmentFile(Struct, frozen=True, forbid_unknown_fields=True):
     include: str | list[str] = []
     points: dict[str, Annotated[float, Meta(ge=0, le=10_000)]] = {}
     limits: LimitsTable = LimitsTable()
+    due: Any = None  # a time or a day
+    late: LateTable = LateTable()
+    extensions: dict[str, Any] = {}
     format: Annotated[int, Meta(le=FORMAT)] = FORMAT
 
 
@@ -60,6 +64,13 @@ class Assignment:
                 raise InputError(f"{self.path}: `points` has {name}, but `exercises` does not.")
             points |= dict.fromkeys(named, self.file.points[name])
         return points
+
+    @property
+    def late_policy(self) -> LatePolicy | None:
+        try:
+            return late_policy(self.file.due, self.file.late, self.file.extensions)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from error
 
     @property
     def seed(self) -> int:

@@ -2,17 +2,61 @@ from pathlib import Path
 
 import click
 
+from ._class_options import out_option, regrade_option, roster_option
 from ._options import assignment_option, json_option, only_option, submission_path, trust_option
 
 
 @click.command()
 @submission_path
+@click.option(
+    "--class",
+    "whole_class",
+    is_flag=True,
+    help="PATH holds many students: an LMS download, or a file or folder each.",
+)
 @assignment_option
 @only_option
 @click.option("--seed", type=int, help="Use this seed in place of the private one.")
+@out_option
+@roster_option
+@regrade_option
+@click.option("--jobs", type=click.IntRange(1, 1024), help="How many to grade at once.")
+@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @json_option
 @trust_option
 def command(
+    path: Path,
+    whole_class: bool,
+    assignment: Path | None,
+    only: list[str],
+    seed: int | None,
+    out: Path | None,
+    roster: Path | None,
+    regrade: bool,
+    jobs: int | None,
+    cluster: str | None,
+    as_json: bool,
+    trust: bool,
+) -> None:
+    """Grade a submission (a .py file, a notebook, a folder or a zip), or a whole class."""
+    if not (whole_class or out or roster or cluster):
+        _grade_one(path, assignment, only, seed, as_json, trust)
+        return
+    from lis640.classroom.graders import on_cluster, on_this_machine
+
+    with on_cluster(cluster, trust) if cluster else on_this_machine(jobs, trust) as graders:
+        from lis640.assignment import Assignment
+        from lis640.classroom.homework import Request, grade_class
+        from lis640.classroom.summary import show
+
+        request = Request(
+            path, whole_class, Assignment(assignment), only, seed, out, roster, regrade
+        )
+        published, marked = grade_class(request, graders)
+    show(published, as_json, marked)
+
+
+def _grade_one(
     path: Path,
     assignment: Path | None,
     only: list[str],
@@ -20,7 +64,6 @@ def command(
     as_json: bool,
     trust: bool,
 ) -> None:
-    """Grade a submission: a .py file, a notebook, a folder or a zip."""
     from lis640.assignment import Assignment
     from lis640.grading import grade_submission, start_sandbox
 

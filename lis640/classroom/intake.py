@@ -1,0 +1,154 @@
+"""Opens a download, whichever LMS made it, and finds each student's files."""
+
+import os
+import posixpath
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lis640.classroom.attempts import lms_handins
+from lis640.classroom.gradebook import FILE as GRADEBOOK
+from lis640.classroom.layouts import uploads
+from lis640.classroom.output import is_output
+from lis640.classroom.plain import MANY, plain_handins, top_name, wrapper
+from lis640.classroom.records import Handin
+from lis640_grader.errors import InputError
+from lis640_grader.reading import Limits, archive_files, folder_files
+from lis640_grader.reading.files import MB, LazyFiles, is_stray, read_file
+
+# Each student's own limits apply when their files are read.
+WHOLE_CLASS = Limits(total_bytes=50_000 * MB, entries=2_000_000, depth=2000)
+MAX_STUDENTS = 50_000
+
+
+@dataclass(frozen=True)
+class Download:
+    path: Path
+    handins: tuple[Handin, ...]
+    ignored: tuple[str, ...]  # files that are nobody's
+    contents: Mapping[str, bytes]
+
+    def files(self, handin: Handin) -> Mapping[str, bytes]:
+        """A student's files under their own names, read on demand."""
+        return _renamed(self.contents, handin.files)
+
+
+def open_download(
+    path: Path,
+    skip: Collection[Path] = (),
+    earlier: Collection[Handin] = (),
+    one_student: bool = False,
+) -> Download:
+    """`skip` are the instructor's own files and folders, which may lie among the students'.
+
+    `earlier` are the gradebook's submissions, so that a student keeps their id from run to run.
+    """
+    path = path.resolve()
+    known = {top_name(p): h.id for h in earlier if not h.lms for p in h.files.values()}
+    files = _own(path, skip) if one_student else _unwrapped(_contents(path, skip), path, known)
+    named = uploads(files)
+    handins = lms_handins(named, files, {handin.id for handin in earlier})
+    rest = _beside({upload.path for upload in named}, files)
+    taken = {handin.id for handin in handins}
+    for handin in plain_handins(rest, known):
+        if named:
+            doubt = f"It is not named as {named[0].lms} names a submission."
+            id = top_name(min(handin.files.values())) if handin.id in taken else handin.id
+            handin = replace(handin, id=id, doubts=(*handin.doubts, doubt))
+        handins.append(handin)
+    _check_count(path, len(handins))
+    used = {upload.path for upload in named}.union(*(h.files.values() for h in handins))
+    ignored = [p for p in files if p not in used and not p.endswith("submission_metadata.yml")]
+    handins.sort(key=lambda handin: handin.id)
+    return Download(path, tuple(handins), tuple(ignored), files)
+
+
+def _contents(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
+    """A lone file, or what an LMS has named as one student's, is a download of one."""
+    if path.is_dir():
+        files = _without_ours(
+            _with_empty_folders(path, folder_files(path, WHOLE_CLASS)), path, skip
+        )
+    elif path.suffix.lower() == ".zip":
+        packed = archive_files(path, WHOLE_CLASS)
+        files = _renamed(packed, {_repaired(name): name for name in packed})
+    else:
+        return _own(path, skip)
+    named = uploads([path.name + "/" * path.is_dir()])
+    return _own(path, skip) if named and not uploads(files) and _is_small(files) else files
+
+
+def _is_small(files: Iterable[str]) -> bool:
+    """A class's own folder may be named like a student's, as in lis_640_101_hw."""
+    return len({top_name(path) for path in files}) < MANY
+
+
+def _own(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
+    if not path.is_dir():
+        return LazyFiles({path.name: partial(read_file, path)})
+    files = _without_ours(folder_files(path), path, skip)
+    return _renamed(files, {f"{path.name}/{name}": name for name in files})
+
+
+def _unwrapped(
+    files: Mapping[str, bytes], path: Path, known: Collection[str]
+) -> Mapping[str, bytes]:
+    while not uploads(files) and (folder := wrapper(files, path.stem, known)):
+        files = _renamed(files, {p.removeprefix(folder): p for p in files if p.startswith(folder)})
+    return files
+
+
+def _with_empty_folders(folder: Path, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
+    """A student whose folder is empty has handed in nothing, and is told so."""
+
+    def refuse() -> bytes:
+        raise InputError("The folder is empty.")
+
+    tops = {top_name(path) for path in files}
+    folders = (f"{e.name}/" for e in os.scandir(folder) if e.is_dir(follow_symlinks=False))
+    empty = [f for f in folders if f.isprintable() and f not in tops and not is_stray(f)]
+    readers = {path: partial(files.__getitem__, path) for path in files}
+    return LazyFiles({**dict.fromkeys(empty, refuse), **readers})
+
+
+def _repaired(name: str) -> str:
+    """Many archivers write UTF-8 names without saying so, which zipfile reads as code page 437."""
+    with suppress(UnicodeError):
+        return name.encode("cp437").decode()
+    return name
+
+
+def _without_ours(
+    files: Mapping[str, bytes], root: Path, skip: Iterable[Path]
+) -> Mapping[str, bytes]:
+    inside = [p.relative_to(root) for p in map(Path.resolve, skip) if p.is_relative_to(root)]
+    outputs = [p.removesuffix(GRADEBOOK) for p in files if posixpath.basename(p) == GRADEBOOK]
+    skipped = {path.as_posix() for path in inside}
+    folders = tuple(f"{name}/" for name in skipped)
+
+    def is_ours(path: str) -> bool:
+        written = any(path.startswith(f) and is_output(path.removeprefix(f)) for f in outputs)
+        return written or path in skipped or path.startswith(folders)
+
+    return _renamed(files, {path: path for path in files if not is_ours(path)})
+
+
+def _beside(named: Collection[str], files: Iterable[str]) -> list[str]:
+    """The paths that may be other students': not those in a folder with an LMS's files."""
+    folders = {top_name(path) for path in named}
+    return [path for path in files if top_name(path) not in folders]
+
+
+def _renamed(files: Mapping[str, bytes], names: Mapping[str, str]) -> Mapping[str, bytes]:
+    return LazyFiles({new: partial(files.__getitem__, old) for new, old in names.items()})
+
+
+def _check_count(path: Path, count: int) -> None:
+    if not count:
+        raise InputError(f"{path} holds no submission: no file or folder of any student.")
+    if count > MAX_STUDENTS:
+        raise InputError(f"{path} holds {count:,} submissions. The limit is {MAX_STUDENTS:,}.")

@@ -1,0 +1,89 @@
+"""A download that no LMS has named: a file or a folder per student."""
+
+import itertools
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from lis640.classroom.copies import defined_names, original_name
+from lis640.classroom.records import Handin
+from lis640_grader.reading.sources import SOURCE_SUFFIX
+
+CLERICAL = re.compile(
+    r"(^(readme|license|makefile|__init__|thumbs|desktop)(\.\w+)?|^~\$.*|~"
+    r"|\.(csv|tsv|xlsx?|ods|toml|seed|md|txt|ya?ml|json|log|ini|cfg|sh|pyc))$",
+    re.IGNORECASE,
+)
+MANY = 6  # more scripts, notebooks and folders than one student hands in side by side
+
+Entries = dict[str, list[str]]  # the paths under each top-level name; a folder's ends in a slash
+
+
+def plain_handins(paths: Iterable[str], known: Mapping[str, str]) -> list[Handin]:
+    """`known` gives the ids that top-level names had on earlier runs, which they keep."""
+    stems = defaultdict(list)
+    entries = _entries(paths)
+    for top in entries:
+        if not _is_clerical(top):
+            stems[_stem(top)].append(top)
+    handins: dict[str, Handin] = {}
+    for stem, tops in stems.items():
+        tops = [top for top in tops if _may_hold_code(top)] or tops[:1]
+        for top in tops:
+            id = known.get(top) or (stem if len(tops) == 1 else top)
+            id = top if id in handins or (id != stem and id in stems) else id
+            files = {path.removeprefix(top) or top: path for path in entries[top]}
+            twins = [*tops, *(stems.get(original_name(stem), ()))]
+            doubts = [
+                f"{top} and {twin} were graded as two students. Drop one if they are the same."
+                for twin in sorted(set(twins) - {top})
+            ]
+            handins[id] = Handin(id, files, doubts=tuple(doubts))
+    return list(handins.values())
+
+
+def top_name(path: str) -> str:
+    return "".join(path.partition("/")[:2])
+
+
+def wrapper(files: Mapping[str, bytes], name: str, known: Collection[str]) -> str:
+    """The one folder that holds the whole class, or ''. `name` is that of the download."""
+    tops = [top for top in _entries(files) if not _is_clerical(top)]
+    if len(tops) != 1 or not tops[0].endswith("/") or tops[0] in known:
+        return ""
+    folder = tops[0]
+    inside = _entries(path.removeprefix(folder) for path in files if path.startswith(folder))
+    inside = {top: paths for top, paths in inside.items() if _may_hold_code(top)}
+    if folder[:-1].casefold() in (name.casefold(), "submissions") or len(inside) >= MANY:
+        return folder
+    if len(inside) > 1 and all(top.lower().endswith(("/", ".zip")) for top in inside):
+        return folder
+    defined: dict[str, set[bytes]] = defaultdict(set)
+    for top, paths in inside.items():
+        for path in paths[:20]:
+            defined[original_name(_stem(top))] |= defined_names(files, folder + path)
+    rivals = any(one & other for one, other in itertools.combinations(defined.values(), 2))
+    return folder if rivals else ""
+
+
+def _entries(paths: Iterable[str]) -> Entries:
+    entries = defaultdict(list)
+    for path in paths:
+        entries[top_name(path)].append(path)
+    return entries
+
+
+def _stem(top: str) -> str:
+    if top.endswith("/"):
+        return top[:-1]
+    return SOURCE_SUFFIX.sub("", top) if SOURCE_SUFFIX.search(top) else posixpath.splitext(top)[0]
+
+
+def _may_hold_code(top: str) -> bool:
+    return top.lower().endswith(("/", ".zip")) or bool(SOURCE_SUFFIX.search(top))
+
+
+def _is_clerical(top: str) -> bool:
+    """Any other file, such as a PDF, is a student's, who is told why it cannot be graded."""
+    return top == "__init__.py" or (bool(CLERICAL.search(top)) and not _may_hold_code(top))

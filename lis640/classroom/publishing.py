@@ -1,0 +1,92 @@
+"""Turns a gradebook into the output folder's files, and tells what has changed since last time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lis640.classroom import output
+from lis640.classroom.exports import canvas_export, grade_rows, moodle_export
+from lis640.classroom.gradebook import Gradebook
+from lis640.classroom.records import WHOLE, Setup
+from lis640.classroom.review import Doubt, review_list
+from lis640.classroom.sheets import csv_bytes, xlsx_bytes
+from lis640.classroom.standings import Standing, class_standings
+
+Scores = dict[str, float | None]  # by item, with the total under WHOLE
+
+
+@dataclass(frozen=True)
+class Move:
+    id: str
+    name: str
+    before: float | None
+    after: float | None
+    items: tuple[str, ...]  # those whose score changed
+
+
+@dataclass(frozen=True)
+class Published:
+    setup: Setup
+    standings: list[Standing]
+    review: list[Doubt]
+    moved: list[Move] = field(default_factory=list)
+    folder: Path | None = None
+    files: dict[str, str] = field(default_factory=dict)  # with a remark on each
+    remarks: list[str] = field(default_factory=list)
+
+
+def publish(book: Gradebook, doubts: Sequence[str] = ()) -> Published:
+    """`doubts` are this run's own, about no one student."""
+    setup, folder, standings = book.setup, book.folder, class_standings(book)
+    review = [Doubt("", "", reason) for reason in doubts] + review_list(setup, standings)
+    if folder is None:
+        return Published(setup, standings, review)
+    exports = {
+        output.CANVAS: canvas_export(setup, standings, book.roster),
+        output.MOODLE: moodle_export(setup, standings, book.roster),
+    }
+    uploads = {name: export.content for name, export in exports.items() if export.content}
+    files = _own_files(setup, standings, review, folder) | uploads
+    remarks = [export.remark for export in exports.values() if export.remark and not export.content]
+    remarks += [
+        f"An output file had been edited. It is kept as {path}, but its changes do not count: "
+        "make them with `lis640 adjust`."
+        for path in output.write_outputs(book, folder, files)
+    ]
+    scores = {standing.key: _scores(standing) for standing in standings}
+    before = book.fact("published", dict[str, Scores])
+    book.set_fact("published", scores)
+    moved = list(_moves(standings, before)) if before else []
+    listed = dict.fromkeys([output.REPORT, f"{output.PAGES}/", output.GRADES, output.WORKBOOK], "")
+    listed |= {name: exports[name].remark for name in uploads}
+    return Published(setup, standings, review, moved, folder, listed, remarks)
+
+
+def _own_files(
+    setup: Setup, standings: list[Standing], review: list[Doubt], folder: Path
+) -> dict[str, bytes]:
+    from lis640.classroom.pages import feedback_page, report_page
+
+    rows = list(grade_rows(setup, standings))
+    doubts = [("id", "name", "reason"), *((doubt.id, doubt.name, doubt.reason) for doubt in review)]
+    return {
+        **{f"{output.PAGES}/{s.receipt.page}": feedback_page(s) for s in standings if s.receipt},
+        output.REPORT: report_page(setup, standings, review, folder),
+        output.GRADES: csv_bytes(rows),
+        output.WORKBOOK: xlsx_bytes(rows),
+        output.REVIEW: csv_bytes(doubts),
+    }
+
+
+def _scores(standing: Standing) -> Scores:
+    return {WHOLE: standing.score} | {result.name: result.score for result in standing.exercises}
+
+
+def _moves(standings: Sequence[Standing], published: dict[str, Scores]) -> Iterator[Move]:
+    for standing in standings:
+        before, after = published.get(standing.key, {WHOLE: None}), _scores(standing)
+        graded_twice = before[WHOLE] is not None and after[WHOLE] is not None
+        changed = [n for n in before | after if n and before.get(n, 0) != after.get(n, 0)]
+        items = tuple(changed) if graded_twice else ()
+        if items or before[WHOLE] != after[WHOLE]:
+            yield Move(standing.id, standing.name, before[WHOLE], after[WHOLE], items)

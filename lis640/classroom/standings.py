@@ -1,0 +1,186 @@
+"""Where each student stands: results, adjustments and lateness, brought together."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from lis640.classroom.gradebook import Gradebook
+from lis640.classroom.linking import Link, id_key, link, name_keys
+from lis640.classroom.records import WHOLE, Adjustment, Mark, Receipt, Setup
+from lis640.classroom.roster import Person, fold
+from lis640.late import LatePolicy, parse_time
+from lis640_grader.errors import InputError
+from lis640_grader.result import ExerciseResult
+
+Status = Literal["graded", "unreadable", "ungraded", "missing"]
+
+
+@dataclass(frozen=True)
+class Lateness:
+    days: int = 0
+    share_lost: float = 0
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A submission, or a person of the roster who has none."""
+
+    setup: Setup
+    receipt: Receipt | None
+    link: Link
+    marks: Mapping[str, Mark]
+    adjustments: Mapping[str, Adjustment]
+    lateness: Lateness = Lateness()
+
+    @property
+    def person(self) -> Person | None:
+        return self.link.person
+
+    @property
+    def id(self) -> str:
+        return self.receipt.handin.id if self.receipt else self.person.id if self.person else ""
+
+    @property
+    def key(self) -> str:
+        """What adjustments are filed under: a roster's ids and an LMS's may overlap."""
+        return self.id if self.receipt else _absent_key(self.id)
+
+    @property
+    def name(self) -> str:
+        listed = self.person.name if self.person else ""
+        return listed or (self.receipt.handin.name if self.receipt else "")
+
+    @property
+    def status(self) -> Status:
+        if self.receipt is None:
+            return "missing"
+        if self.receipt.problem:
+            return "unreadable"
+        return "graded" if len(self.marks) == len(self.setup.items) else "ungraded"
+
+    @property
+    def problem(self) -> str:
+        """Why there are no results."""
+        if self.receipt is None:
+            return "Nothing was handed in."
+        unfinished = "Grading has not finished. Run the same command again."
+        graded = self.status == "graded"
+        return "" if graded else self.receipt.problem or self.receipt.failure or unfinished
+
+    @cached_property
+    def automatic(self) -> dict[str, ExerciseResult]:
+        return {
+            item.name: self.marks[item.name].result
+            if item.name in self.marks
+            else ExerciseResult(item.name, "error", 0, item.points, message=self.problem)
+            for item in self.setup.items
+        }
+
+    @cached_property
+    def exercises(self) -> tuple[ExerciseResult, ...]:
+        return tuple(
+            replace(result, score=self.adjustments[name].applied(result.score))
+            if name in self.adjustments
+            else result
+            for name, result in self.automatic.items()
+        )
+
+    @property
+    def earned(self) -> float:
+        return round(sum(exercise.score for exercise in self.exercises), 4)
+
+    @property
+    def penalty(self) -> float:
+        return round(self.earned * self.lateness.share_lost, 4)
+
+    @cached_property
+    def score(self) -> float | None:
+        """None is no grade, which is not a zero."""
+        whole = self.adjustments.get(WHOLE, Adjustment(self.key, WHOLE))
+        by_hand = any(made.changes_points for made in self.adjustments.values())
+        pending = self.status == "ungraded" and whole.score is None
+        if pending or not (self.status == "graded" or by_hand):
+            return None
+        return whole.applied(self.earned - self.penalty)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(exercise.max_score for exercise in self.exercises), 4)
+
+    def automatic_score(self, item: str) -> float:
+        results = self.automatic.values()
+        return round(sum(result.score for result in results if item in (WHOLE, result.name)), 4)
+
+    @cached_property
+    def known_as(self) -> set[str]:
+        """Every id and name that a person might use for this student."""
+        ids = [self.id, *(self.receipt.handin.aliases if self.receipt else ())]
+        ids += [self.person.id, *self.person.aliases] if self.person else []
+        return {*map(id_key, ids), *name_keys(self.name)}
+
+
+class Directory:
+    """Finds students by an id, a login, an email address or a name."""
+
+    def __init__(self, standings: list[Standing]) -> None:
+        self._exact = {standing.id: standing for standing in reversed(standings)}
+        self._known: dict[str, list[Standing]] = {}
+        for standing in standings:
+            for key in standing.known_as:
+                self._known.setdefault(key, []).append(standing)
+
+    def find(self, who: str) -> list[Standing]:
+        if who in self._exact:
+            return [self._exact[who]]
+        return self._known.get(id_key(who)) or self._known.get(fold(who), [])
+
+
+def class_standings(book: Gradebook) -> list[Standing]:
+    """The submissions by id, then whoever is missing."""
+    standings = list(_without_lateness(book))
+    if (policy := book.setup.late) is None:
+        return standings
+    directory, extended = Directory(standings), {}
+    for who, due in policy.extensions.items():
+        if len(found := directory.find(who)) == 1:
+            extended[found[0].key] = due
+    return [replace(s, lateness=_lateness(s, policy, extended.get(s.key))) for s in standings]
+
+
+def _without_lateness(book: Gradebook) -> Iterator[Standing]:
+    receipts, roster = book.receipts(), book.roster
+    marks, adjustments = book.marks(), book.adjustments()
+    links = link([receipt.handin for receipt in receipts.values()], roster) if roster else {}
+
+    def adjusted(*keys: str) -> dict[str, Adjustment]:
+        return {item: made for key in keys for item, made in adjustments.get(key, {}).items()}
+
+    for id, receipt in receipts.items():
+        linked = links.get(id, Link())
+        before = [_absent_key(linked.person.id)] if linked.person else []
+        yield Standing(book.setup, receipt, linked, marks[id], adjusted(*before, id))
+    present = {person for found in links.values() for person in (found.person, *found.candidates)}
+    for person in roster.people if roster else ():
+        if person not in present:
+            yield Standing(book.setup, None, Link(person), {}, adjusted(_absent_key(person.id)))
+
+
+def _absent_key(id: str) -> str:
+    return f"/roster/{id}"
+
+
+def _lateness(standing: Standing, policy: LatePolicy, extended: datetime | None) -> Lateness:
+    if standing.receipt is None:
+        return Lateness()
+    handin, listed = standing.receipt.handin, standing.person.submitted if standing.person else ""
+    try:
+        submitted = parse_time(listed) if listed else handin.submitted
+        days = policy.days_late(submitted, extended or policy.due) if submitted else 0
+    except InputError as error:
+        return Lateness(doubt=f"No late penalty was applied. {error}")
+    if submitted is None and handin.flagged_late:
+        return Lateness(doubt="Canvas calls it late but gives no time: no penalty was applied.")
+    return Lateness(days, policy.share_lost(days))
