@@ -26,8 +26,9 @@ class Sigmoid(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad_out: Tensor) -> Tensor:
         """Return the gradient of the loss for x, given grad_out, its gradient for y."""
-        y: Tensor = ctx.saved_tensors[0]
-        return grad_out * y * (1 - y)
+        (y,) = ctx.saved_tensors
+        dx: Tensor = grad_out * y * (1 - y)
+        return dx
 
 
 class LeakyReLU(torch.autograd.Function):
@@ -51,13 +52,13 @@ class LeakyReLU(torch.autograd.Function):
         return torch.where(x > 0, grad_out, ctx.alpha * grad_out), None
 
 
-def numerical_gradient(f: Callable[[Tensor], Tensor], x: Tensor, h: float = 1e-5) -> Tensor:
+def numerical_gradient(f: Callable[[Tensor], Tensor], x: Tensor, h: float) -> Tensor:
     """Estimate the gradient of f at x by central differences, one element at a time.
 
     grad[i] = (f(x with h added to element i) - f(x with h taken from element i)) / (2 * h)
 
     f takes a tensor with the shape of x and returns one number. x has any shape, and h > 0.
-    The result has the shape of x. The default h suits float64; float32 needs about 1e-2.
+    The result has the shape of x. A good h is 1e-5 in float64, and 1e-2 in float32.
     """
     grad = x.new_zeros(x.numel())
     for i in range(x.numel()):

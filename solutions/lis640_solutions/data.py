@@ -50,4 +50,5 @@ def classification_accuracy(scores: Tensor, y: Tensor) -> float:
 
     scores is (N, C), with no ties within a row. y is (N,) integer labels from 0 to C - 1.
     """
-    return int((scores.argmax(dim=1) == y).sum()) / len(y)
+    right = scores.argmax(dim=1) == y
+    return int(right.sum()) / len(right)

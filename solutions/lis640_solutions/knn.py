@@ -18,8 +18,8 @@ def pairwise_distances(x_test: Tensor, x_train: Tensor) -> Tensor:
     x_test is (N_test, D) and x_train is (N_train, D); no two points are the same.
     The result is (N_test, N_train).
     """
-    precise = torch.promote_types(x_test.dtype, torch.float32)  # squares overflow 16 bits
-    centre = x_train.to(precise).mean(dim=0)  # far from the origin, rounding would swamp them
+    # Squares overflow 16 bits, and far from the origin their rounding would swamp the distances.
+    centre = x_train.mean(dim=0, dtype=torch.promote_types(x_test.dtype, torch.float32))
     a, b = x_test - centre, x_train - centre
     # |a - b|^2 = |a|^2 - 2 a.b + |b|^2, which needs no (N_test, N_train, D) array.
     squared = (a * a).sum(dim=1, keepdim=True) - 2 * a @ b.T + (b * b).sum(dim=1)
@@ -60,8 +60,9 @@ def choose_k(
     distances is (N_val, N_train), with no ties within a row. y_train is (N_train,) and y_val
     is (N_val,). candidates is a list of different integers from 1 to N_train, in any order.
     """
-    accuracy = {
-        k: int((knn_predict(distances, y_train, k) == y_val).sum()) / len(y_val) for k in candidates
-    }
-    best_k = max(sorted(candidates), key=lambda k: accuracy[k])
-    return best_k, [accuracy[k] for k in candidates]
+    accuracies = []
+    for k in candidates:
+        right = knn_predict(distances, y_train, k) == y_val
+        accuracies.append(int(right.sum()) / len(right))
+    best = [k for k, score in zip(candidates, accuracies, strict=True) if score == max(accuracies)]
+    return min(best), accuracies

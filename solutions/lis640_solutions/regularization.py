@@ -75,4 +75,5 @@ def dropblock_forward(
     # Max-pooling grows each chosen top-left corner into its whole square.
     padded = F.pad(corners.to(x.dtype), [block_size - 1] * 4)
     mask = F.max_pool2d(padded, block_size, stride=1) == 0
-    return x * mask * (mask.numel() / mask.sum().clamp(min=1)), mask
+    share_kept = mask.mean(dtype=torch.promote_types(x.dtype, torch.float32))
+    return torch.where(mask, x / share_kept, 0), mask

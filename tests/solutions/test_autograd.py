@@ -26,7 +26,7 @@ def test_a_function_and_its_gradient_match_torchs(ours, theirs, settings, dtype)
 def test_the_numerical_gradient_matches_autograd():
     x = torch.randn(3, 4, dtype=torch.float64).T
     expected = torch.autograd.functional.jacobian(lambda x: (x @ x.T).sin().sum(), x)
-    ours = autograd.numerical_gradient(lambda x: (x @ x.T).sin().sum(), x)
+    ours = autograd.numerical_gradient(lambda x: (x @ x.T).sin().sum(), x, 1e-5)
     torch.testing.assert_close(ours, expected)
 
 

@@ -61,6 +61,11 @@ lenet5.slip(
     *({"ReLU": name, "MaxPool2d": "AvgPool2d"} for name in ("Tanh", "Sigmoid")),
 )
 lenet5.slip(
+    "bias-missing",
+    "Some layers have no bias. In this network every convolution and linear layer has one.",
+    {"6, 5)": "6, 5, bias=False)"},
+)
+lenet5.slip(
     "flatten-size",
     "The first linear layer expects another number of features than the layers before it give. "
     "Follow the shape through the table, and multiply channels, height and width.",
@@ -78,8 +83,8 @@ lenet5.slip("layers-not-trainable", _UNTRAINABLE, _FROZEN)
 @network(architectures.AlexNet, points=2, banned=_READY_MADE)
 def alexnet(draw: Draw) -> Iterator[Case]:
     """AlexNet (2012) won ImageNet with LeNet's pattern made larger, plus ReLU and dropout. Its
-    convolutions do nine tenths of the arithmetic, while its linear layers hold 96% of its 61 million
-    parameters, which is why the dropout is there.
+    convolutions do nine tenths of the arithmetic, while its linear layers hold 96% of its 61
+    million parameters, which is why the dropout is there.
     """
     yield network_case("two images, test mode", draw, (2, 3, 227, 227))
     yield network_case("one image, training mode", draw, (1, 3, 227, 227), training=True)
@@ -90,7 +95,8 @@ _FIRST, _SECOND = "nn.Linear(256 * 6 * 6, 4096),", "nn.Linear(4096, 4096),"
 _INDENT = "\n            "
 alexnet.slip(
     "dropout-missing",
-    "Dropout is missing in training mode. It belongs before each of the first two linear layers.",
+    "In training mode, ordinary dropout (nn.Dropout) must act right before each of the first two "
+    "linear layers. At least one of them has none.",
     {_DROPOUT: ""},
     {f"{_DROPOUT}{_INDENT}{_FIRST}": _FIRST},
     {f"{_DROPOUT}{_INDENT}{_SECOND}": _SECOND},
@@ -137,13 +143,13 @@ alexnet.slip("layers-not-trainable", _UNTRAINABLE, _FROZEN)
     },
 )
 def residual_block(draw: Draw) -> Iterator[Case]:
-    r"""Very deep plain networks train *worse* than shallow ones. A residual block learns only a change
-    to its input, $y = \text{ReLU}(F(x) + x)$. Doing nothing is then easy ($F = 0$), and the gradient
-    has a direct way back through the sum. Where $F$ changes the shape, a $1 \times 1$ convolution
-    makes the shortcut fit.
+    r"""Very deep plain networks train *worse* than shallow ones. A residual block learns only a
+    change to its input, $y = \text{ReLU}(F(x) + x)$. Doing nothing is then easy ($F = 0$), and the
+    gradient has a direct way back through the sum. Where $F$ changes the shape, a $1 \times 1$
+    convolution makes the shortcut fit.
     """
+    yield network_case("the same shape", draw, (1, 2, 3, 3), 2, 2)
     for label, shape, channels, stride, training in [
-        ("the same shape", (1, 2, 3, 3), 2, 1, False),
         ("the same shape, training mode", (3, 4, 5, 5), 4, 1, True),
         ("an oblong input", (2, 3, 4, 7), 3, 1, False),
         ("more channels", (2, 2, 4, 4), 5, 1, False),
@@ -157,7 +163,7 @@ def residual_block(draw: Draw) -> Iterator[Case]:
         yield network_case(label, draw, shape, shape[1], channels, stride, training=training)
 
 
-def _changes(in_channels: int, out_channels: int, stride: int) -> tuple[bool, bool]:
+def _changes(in_channels: int, out_channels: int, stride: int = 1) -> tuple[bool, bool]:
     return in_channels != out_channels, stride > 1
 
 
@@ -238,14 +244,12 @@ residual_block.slip("layers-not-trainable", _UNTRAINABLE, _FROZEN)
     traits={"the image is not 32 x 32": lambda case: case.input_shape[2:] != (32, 32)},
 )
 def resnet(draw: Draw) -> Iterator[Case]:
-    """A ResNet is a stack of residual blocks. Each stage halves the height and width and doubles the
-    channels. **Global average pooling** then leaves one number per channel, in place of AlexNet's
-    huge linear layers. Build it from your own `ResidualBlock`.
+    """A ResNet is a stack of residual blocks. Each stage halves the height and width and doubles
+    the channels. **Global average pooling** then leaves one number per channel, in place of
+    AlexNet's huge linear layers. Build it from your own `ResidualBlock`.
     """
-    yield network_case("one colour image", draw, (1, 3, 32, 32), 3, 10)
-    yield network_case(
-        "two colour images, training mode", draw, (2, 3, 32, 32), 3, 10, training=True
-    )
+    yield network_case("one colour image", draw, (1, 3, 32, 32))
+    yield network_case("colour images, training mode", draw, (2, 3, 32, 32), 3, 10, training=True)
     yield network_case("larger grey images, 4 classes", draw, (2, 1, 40, 40), 1, 4)
     yield network_case("oblong images, training mode", draw, (2, 2, 12, 38), 2, 25, training=True)
 

@@ -10,17 +10,19 @@ from lis640_grader import Case, Draw, exercise
 from lis640_solutions import data
 
 
-def measure_split(parts: Any, n: int, train_fraction: float, val_fraction: float) -> dict[str, Any]:
+def measure_split(parts: Any, n: int, *fractions: float) -> dict[str, Any]:
     train, val, test = parts
     found = {
         "sizes of train, val and test": [len(train), len(val), len(test)],
-        "indices in more than one place": sum(map(len, parts)) - len({*np.concatenate(parts)}),
-        "indices left out or out of range": len({*np.concatenate(parts)} ^ {*range(n)}),
         "axes of each part": [part.ndim for part in parts],
     }
+    used = np.concatenate(parts)
+    found["an index is used twice (1 = yes)"] = len({*used}) < len(used)
+    found["exactly the indices 0 to n - 1 are used (1 = yes)"] = {*used} == {*range(n)}
     if n >= 100:
         # By Hoeffding's bound, the mean of m >= 10 indices drawn fairly is this far from the middle
         # with probability 2 * exp(-20) = 4e-9. All three parts are unbroken runs far more rarely.
+        parts = [part for part in parts if len(part)]
         central = all(abs(p.mean() - (n - 1) / 2) < n * (10 / len(p)) ** 0.5 for p in parts)
         runs = all(np.ptp(part) == len(part) - 1 for part in parts)
         found["shuffled before the split (1 = yes)"] = central and not runs
@@ -35,7 +37,7 @@ def split_indices(draw: Draw) -> Iterator[Case]:
     shuffle first and cut afterwards.
     """
     yield Case("20 examples, 70/15/15", 20, 0.7, 0.15)
-    yield Case("10 examples, 80/10/10", 10, 0.8, 0.1)
+    yield Case("30 examples, 80/10/10", 30, 0.8, 0.1)
     yield Case("sizes that need rounding", 41, 0.7, 0.15)
     yield Case("a validation size that rounds up", 27, 0.6, 0.25)
     yield Case("100 examples, 70/15/15", 100, 0.7, 0.15)
@@ -43,7 +45,7 @@ def split_indices(draw: Draw) -> Iterator[Case]:
     yield Case("more validation than test", 100 * draw.integer(2, 5), 0.5, 0.35)
     yield Case("more test than validation", 100 * draw.integer(2, 5), 0.6, 0.1)
     yield Case("little training data", 100 * draw.integer(2, 5), 0.25, 0.25)
-    yield Case("a thousand examples", 1000, 0.7, 0.15)
+    yield Case("a thousand examples, the default fractions", 1000)
 
 
 split_indices.slip(
@@ -63,6 +65,18 @@ split_indices.slip(
     "The test part starts where training ends, so it holds the validation indices too. A test "
     "score is honest only on data that chose nothing.",
     {"order[val_end:]": "order[train_end:]"},
+)
+split_indices.slip(
+    "size-for-end",
+    "The validation size is used as the place where that part ends. It starts after the training "
+    "part, so it ends at the sum of the two sizes.",
+    {"train_end + round": "round"},
+)
+split_indices.slip(
+    "drawn-with-replacement",
+    "Some indices come up twice and others never, as when they are drawn one by one. Shuffle all "
+    "of them once, and cut that one order.",
+    {"torch.randperm(n)": "torch.randint(n, (n,))"},
 )
 split_indices.slip(
     "fraction-of-the-rest",
@@ -225,8 +239,8 @@ classification_accuracy.slip(
     "accuracy-not-a-fraction",
     "The right predictions are counted well, but the result must be a fraction from 0 to 1: "
     "neither a count nor a percentage.",
-    {" / len(y)": ""},
-    {" / len(y)": " / len(y) * 100"},
+    {" / len(right)": ""},
+    {" / len(right)": " / len(right) * 100"},
 )
 classification_accuracy.slip(
     "argmax-over-examples",

@@ -146,8 +146,8 @@ def knn_predict(draw: Draw) -> Iterator[Case]:
         ("every training point votes", 3, 5, [4, 1], 5),
         ("labels with gaps", 6, 9, [3, 12], 3),
         ("as many test as training points", 7, 7, [1, 2], 3),
-        ("k = 2, tied votes", 12, 5, [0, 1, 2, 3, 4], 2),
-        ("k = 4, tied votes", 16, 9, [0, 1, 2], 4),
+        ("k = 2, tied votes", 12, 5, [1, 2, 3, 8, 16], 2),
+        ("k = 4, tied votes", 24, 9, [1, 2, 8], 4),
         ("k = 3, three-way ties", 12, 6, [1, 2, 5, 8, 9, 16], 3),
         ("ten classes, tied votes", 12, 30, range(10), 6),
     ]:
@@ -192,8 +192,10 @@ knn_predict.slip(
     {_WINNER: "votes.amax(dim=1)"},
 )
 knn_predict.slip(
-    "averages-labels",
-    "The neighbours' labels are averaged. Labels are names, not amounts: count each one's votes.",
+    "no-vote",
+    "You take the mean, median or an extreme of the neighbours' labels. Labels are names, not "
+    "amounts: count each one's votes.",
+    *({_WINNER: f"y_train[nearest].{pick}(dim=1).values"} for pick in ("median", "min", "max")),
     *(
         {_WINNER: f"y_train[nearest].double().mean(dim=1){end}"}
         for end in ("", ".round()", ".long()")
@@ -230,33 +232,29 @@ def choose_k(draw: Draw) -> Iterator[Case]:
         yield Case(label, _distances(draw, 4, 8), y_train, np.array([1, 1, 0, 1]), candidates)
 
 
-_BEST = "max(sorted(candidates), key=lambda k: accuracy[k])"
 choose_k.slip(
     "tie-not-smallest-k",
     "Of several equally good candidates the smallest must win, wherever it stands in the list.",
-    {"sorted(candidates)": "candidates"},
-    {"sorted(candidates)": "candidates[::-1]"},
-    {"sorted(candidates)": "sorted(candidates)[::-1]"},
+    *({"min(best)": pick} for pick in ("best[0]", "best[-1]", "max(best)")),
 )
 choose_k.slip(
     "position-for-k",
     "You return the best candidate's position in the list, instead of the candidate itself.",
-    {_BEST: f"candidates.index({_BEST})"},
-    {_BEST: "candidates.index(max(candidates, key=accuracy.get))"},
+    *({"min(best)": f"candidates.index({pick})"} for pick in ("min(best)", "best[0]")),
 )
 choose_k.slip(
     "picks-the-worst-k",
     "You pick the lowest accuracy. Unlike a loss, an accuracy is better when it is higher.",
-    {"max(sorted": "min(sorted"},
-    {"max(sorted(candidates)": "min(candidates"},
+    {"max(accuracies)": "min(accuracies)"},
+    {"max(accuracies)": "min(accuracies)", "min(best)": "best[0]"},
 )
 choose_k.slip(
     "accuracy-not-a-fraction",
     "Each accuracy must be a fraction of the validation points, from 0 to 1.",
-    *({" / len(y_val)": scale} for scale in ("", " / len(y_val) * 100", " / len(y_train)")),
+    *({" / len(right)": scale} for scale in ("", " / len(right) * 100", " / len(y_train)")),
 )
 choose_k.slip(
     "accuracies-reordered",
     "The accuracies are in order of k. They must follow the order of the candidates as given.",
-    {"[accuracy[k] for k in candidates]": "[accuracy[k] for k in sorted(candidates)]"},
+    {"    accuracies = []": "    accuracies, candidates = [], sorted(candidates)"},
 )

@@ -10,7 +10,7 @@ from .outputs import WithTable
 from .tracing import Tracer
 from .weights import Weights, generator
 
-RETURNS = "output parameters dropout_rates untrainable"
+RETURNS = "output parameter_count dropout_rates untrainable"
 
 
 def run_network(
@@ -36,10 +36,11 @@ def run_network(
         cut_off = training and isinstance(out, Tensor) and not _reaches(out, x)
     except Exception as error:
         return WithTable(None, tracer.table(), error)
-    layers = tracer.trail_of(out).layers
+    trail = tracer.trail_of(out)
+    layers = trail.layers
     used = {id(p): p for layer in layers for p in layer.parameters}
     rates = [(n, layer.dropout) for n, layer in enumerate(layers, start=1) if layer.dropout]
-    untrainable = cut_off or not used.keys() <= {id(p) for p in trainable}
+    untrainable = cut_off or trail.detached or not used.keys() <= {id(p) for p in trainable}
     count = sum(p.numel() for p in used.values())
     dropout = torch.tensor(rates).reshape(-1, 2)
     return WithTable((out, count, dropout, untrainable), tracer.table(out))

@@ -20,6 +20,7 @@ _SIGNATURES = {
     "linear": ("input", "weight", "bias"),
     "batch_norm": ("input", "running_mean", "running_var", "weight", "bias"),
 }
+_GET_DATA = vars(torch._C.TensorBase)["data"].__get__
 # Only for the table's words: layers are compared by their values.
 _STEPS = {
     "relu": "ReLU",
@@ -77,12 +78,14 @@ class Tracer(TorchFunctionMode):
         if name in _SIGNATURES:
             given = dict(zip(_SIGNATURES[name], args, strict=False)) | kwargs
             out, trail = self._standard_layer(func, name, given, trail)
-        elif own and not name.endswith("_as"):
+        elif own and name != "to" and not name.endswith("_as"):
             out, trail = self._written_layer(func, (args, kwargs), data[0], own, trail)
         else:
             out = func(*args, **kwargs)
             if name in _STEPS and kwargs.get("training", True):
                 trail = replace(trail, steps=(*trail.steps, _STEPS[name]))
+            elif name in ("detach", "tensor") or func == _GET_DATA:
+                trail = replace(trail, detached=True)
         for result in leaves(args[0] if name == "setitem" else out):
             if isinstance(result, Tensor):
                 self._trails[result] = self._latest = trail
@@ -102,7 +105,7 @@ class Tracer(TorchFunctionMode):
                 if given.get(role) is not None:
                     self.weights.fill(given[role], role, layer.place)
             out = func(**given)
-        return out, Trail((*trail.layers, layer.giving(out)))
+        return out, trail.then(layer.giving(out))
 
     def _written_layer(
         self, func: Any, call: tuple[Any, Any], x: Tensor, own: list[Tensor], trail: Trail
@@ -113,16 +116,16 @@ class Tracer(TorchFunctionMode):
         if matrices or trail.steps or not trail.layers:
             shape = (matrices or vectors)[0].shape
             layer, undone = self._enter(trail, x, shape, own)
-            call, earlier = map_leaves(lambda t: undone if t is x else t, call), trail.layers
+            call = map_leaves(lambda tensor: undone if tensor is x else tensor, call)
         else:
-            layer, earlier = trail.layers[-1], trail.layers[:-1]
+            layer, trail = trail.layers[-1], replace(trail, layers=trail.layers[:-1])
             layer = replace(layer, parameters=(*layer.parameters, *map(owner, own)))
         for matrix in matrices:
             self.weights.fill(matrix, "weight", layer.place)
         for vector in vectors:
             self.weights.fill(vector, "bias", layer.place)
         out = func(*call[0], **call[1])
-        return out, Trail((*earlier, layer.giving(out) if isinstance(out, Tensor) else layer))
+        return out, trail.then(layer.giving(out) if isinstance(out, Tensor) else layer)
 
     def _enter(
         self, trail: Trail, x: Tensor, shape: tuple[int, ...], own: list[Tensor], settings: str = ""
@@ -137,7 +140,7 @@ class Tracer(TorchFunctionMode):
         parameters = tuple(map(owner, own))
         words = _words(shape) + settings
         layer = Layer(kind, words, place, parameters, trail.step_rows(x, rate), rate)
-        self._latest = Trail((*trail.layers, layer))  # for the table, should the layer raise
+        self._latest = trail.then(layer)  # for the table, should the layer raise
         return layer, x
 
 

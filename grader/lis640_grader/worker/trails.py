@@ -40,10 +40,14 @@ class Trail:
 
     layers: tuple[Layer, ...] = ()
     steps: tuple[str, ...] = ()
+    detached: bool = False  # whether autograd was told to forget part of the way
 
     @property
     def kinds(self) -> list[str]:
         return [layer.kind for layer in self.layers]
+
+    def then(self, layer: Layer) -> "Trail":
+        return Trail((*self.layers, layer), (), self.detached)
 
     def step_rows(self, result: Tensor, dropout: float = 0) -> tuple[Row, ...]:
         """One row for all the steps, since their order may be free. None if nothing changed."""
@@ -62,7 +66,7 @@ def merged(trails: list[Trail]) -> Trail:
         return trails[0]
     trails = sorted(trails, key=lambda trail: (len(trail.layers), trail.kinds), reverse=True)
     layers = tuple(dict.fromkeys(layer for trail in trails for layer in trail.layers))
-    return Trail(layers, trails[0].steps)
+    return Trail(layers, trails[0].steps, any(trail.detached for trail in trails))
 
 
 def shape_of(tensor: Tensor) -> str:

@@ -1,4 +1,4 @@
-"""Geometric and photometric distortion, and cutout."""
+"""Flip, translation and rotation."""
 
 from collections.abc import Iterator
 
@@ -7,15 +7,10 @@ import numpy as np
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import augmentation
 
-from .measures import call_cutout, measure_cutout
-
-_READY_MADE = ["torchvision"]
-_NOT_SQUARE = {"the image is not square": lambda case: case.images.shape[2] != case.images.shape[3]}
-_HEIGHT_AND_WIDTH = "Height and width are mixed up somewhere: images are (N, C, H, W)."
-_ONE_FOR_ALL = "Every image is treated like the first. Each has its own entry in the argument."
+from .common import HEIGHT_AND_WIDTH, NOT_SQUARE, ONE_FOR_ALL, READY_MADE
 
 
-@exercise(augmentation.horizontal_flip, returns="out", banned=_READY_MADE)
+@exercise(augmentation.horizontal_flip, returns="out", banned=READY_MADE)
 def horizontal_flip(draw: Draw) -> Iterator[Case]:
     """A mirrored cat is still a cat, so flipping a random half of each batch doubles the data for
     free. An augmentation must keep the label true: do not flip digits or text.
@@ -62,14 +57,14 @@ horizontal_flip.slip(
 @exercise(
     augmentation.translate,
     returns="out",
-    banned=[*_READY_MADE, "scipy.ndimage.shift"],
+    banned=[*READY_MADE, "scipy.ndimage.shift"],
     traits={
         "a shift is as large as the image": lambda case: (
             (abs(case.down) >= case.images.shape[2]) | (abs(case.right) >= case.images.shape[3])
         ).any(),
         "a shift is 0": lambda case: not (case.down.all() and case.right.all()),
         "a shift is negative": lambda case: min(*case.down, *case.right) < 0,
-        **_NOT_SQUARE,
+        **NOT_SQUARE,
     },
 )
 def translate(draw: Draw) -> Iterator[Case]:
@@ -102,6 +97,13 @@ translate.slip(
         "columns.clamp(0, width - 1)": "(columns % width)",
         _MOVED: "moved",
     },
+    {
+        "(rows >= 0) & ": "",
+        "(columns >= 0) & ": "",
+        "rows.clamp(0, height - 1)": "(rows % height)",
+        "columns.clamp(0, width - 1)": "(columns % width)",
+        "    moved = images": "    images[0, 0, rows.min()]\n    moved = images",
+    },
 )
 translate.slip(
     "repeats-the-edge",
@@ -121,7 +123,7 @@ translate.slip(
     {"- down[:": "- right[0:][:", "- right[:": "- down[:"},
 )
 translate.slip(
-    "one-setting-for-all", _ONE_FOR_ALL, {"- down[:,": "- down[:1,", "- right[:,": "- right[:1,"}
+    "one-setting-for-all", ONE_FOR_ALL, {"- down[:,": "- down[:1,", "- right[:,": "- right[:1,"}
 )
 translate.symptom(
     "zero-shift-slice",
@@ -134,15 +136,15 @@ translate.symptom(
     "end. Such an image should come out all zero.",
     when="a shift is as large as the image",
 )
-translate.symptom("height-width-mixed-up", _HEIGHT_AND_WIDTH, when="the image is not square")
+translate.symptom("height-width-mixed-up", HEIGHT_AND_WIDTH, when="the image is not square")
 
 
 @exercise(
     augmentation.rotate,
     points=2,
     returns="out",
-    banned=[*_READY_MADE, "scipy.ndimage.rotate"],
-    traits=_NOT_SQUARE,
+    banned=[*READY_MADE, "scipy.ndimage.rotate"],
+    traits=NOT_SQUARE,
 )
 def rotate(draw: Draw) -> Iterator[Case]:
     r"""To rotate an image, work backwards: for each *output* pixel, find where it came from. That
@@ -210,7 +212,7 @@ rotate.slip(
 )
 rotate.slip(
     "nearest-pixel",
-    "Each output copies the nearest pixel. Bilinear interpolation blends the four around the point.",
+    "Each output copies the nearest pixel. Bilinear interpolation blends the nearest four.",
     {"align_corners": 'mode="nearest", align_corners'},
 )
 rotate.slip(
@@ -218,167 +220,4 @@ rotate.slip(
     "Points outside the image take the value of its edge. They must count as 0.",
     {"align_corners": 'padding_mode="border", align_corners'},
 )
-rotate.symptom("height-width-mixed-up", _HEIGHT_AND_WIDTH, when="the image is not square")
-
-
-def _photometric_cases(draw: Draw) -> Iterator[Case]:
-    for label, shape, factors in [
-        ("a factor below 1", (1, 2, 2), [0.5]),
-        ("a large factor, so that values clip", (1, 3, 3), [3]),
-        ("a factor of 1", (1, 2, 3), [1]),
-        ("a factor of 0", (1, 2, 3), [0]),
-        ("a factor per image", (1, 2, 3), [0.25, 1.5]),
-        ("a colour image", (3, 2, 2), [0.75]),
-        ("a batch of colour images", (3, 4, 4), [0.5, 1.25, 2, 0.125]),
-        ("every axis the same length", (3, 3, 3), [1.75, 0.25, 0.75]),
-        ("wide images", (2, 2, 5), [2.5, 0.5]),
-        ("tall images", (2, 5, 2), [0.375, 4, 1]),
-    ]:
-        images = draw.distinct(len(factors), *shape, low=0, high=1)
-        yield Case(label, images, np.array(factors, dtype=float))
-
-
-_NOT_CLIPPED = "Values leave the range from 0 to 1, which no pixel can. Clip the result to it."
-_FACTORS = "[:, None, None, None]"
-_FACTORS_MISALIGNED = (
-    "The factors line up with another axis than the images'. Broadcasting matches axes from the "
-    "last one backwards, so they need three axes of length 1 after their own."
-)
-
-
-@exercise(augmentation.adjust_brightness, returns="out", banned=_READY_MADE)
-def adjust_brightness(draw: Draw) -> Iterator[Case]:
-    r"""Photometric distortions change the pixels' values and leave them in place. More or less light
-    scales every value by one factor, $x' = f x$, up to the brightest that the sensor can record.
-    """
-    yield from _photometric_cases(draw)
-
-
-adjust_brightness.slip("not-clipped", _NOT_CLIPPED, {".clamp(0, 1)": ""})
-adjust_brightness.slip(
-    "adds-the-factor",
-    "The factor is added to the pixels. It multiplies them, so that 1 changes nothing.",
-    {"factors * images": "factors + images"},
-    {"factors * images": "factors - 1 + images"},
-)
-adjust_brightness.slip(
-    "factors-along-wrong-axis", _FACTORS_MISALIGNED, {_FACTORS: ""}, {_FACTORS: "[:, None, None]"}
-)
-adjust_brightness.slip("one-setting-for-all", _ONE_FOR_ALL, {_FACTORS: "[0]"})
-
-
-@exercise(augmentation.adjust_contrast, returns="out", banned=_READY_MADE)
-def adjust_contrast(draw: Draw) -> Iterator[Case]:
-    r"""Contrast is how far the pixels lie from the image's mean $\mu$. Scaling that distance,
-    $x' = \mu + f\,(x - \mu)$, makes the image starker or flatter without making it brighter.
-    """
-    yield from _photometric_cases(draw)
-
-
-_MEAN = "images.mean(dim=(1, 2, 3), keepdim=True)"
-adjust_contrast.slip(
-    "not-clipped", _NOT_CLIPPED, *({".clamp(0, 1)": end} for end in ("", ".clamp(max=1)"))
-)
-adjust_contrast.slip(
-    "wrong-mean",
-    "The values are stretched about another centre. It is one mean per image, over all of that "
-    "image's channels and pixels.",
-    *({"(1, 2, 3)": axes} for axes in ("(2, 3)", "(0, 1, 2, 3)", "(0, 2, 3)", "1")),
-    {_MEAN: "0.5"},
-)
-adjust_contrast.slip(
-    "mean-not-added-back",
-    "The mean is subtracted and never added back, so the image goes dark.",
-    {"(mean + factors": "(factors"},
-)
-adjust_contrast.slip(
-    "brightness-for-contrast",
-    "The pixels themselves are scaled, which changes brightness. Scale their distance from the mean.",
-    {_MEAN: "0"},
-)
-adjust_contrast.slip(
-    "factors-along-wrong-axis", _FACTORS_MISALIGNED, {_FACTORS: ""}, {_FACTORS: "[:, None, None]"}
-)
-
-
-@exercise(
-    augmentation.cutout,
-    banned=_READY_MADE,
-    driver=call_cutout,
-    measure=measure_cutout,
-    traits=_NOT_SQUARE,
-)
-def cutout(draw: Draw) -> Iterator[Case]:
-    """Cutout hides a random square of each training image, so the network must learn to recognise an
-    object from any part of it. It masks and does not crop: the image keeps its shape.
-    """
-    for label, shape, size in [
-        ("a 2 x 2 square", (4, 1, 3, 3), 2),
-        ("a 3 x 3 square", (8, 1, 5, 5), 3),
-        ("a single pixel", (8, 1, 3, 3), 1),
-        ("one image", (1, 2, 5, 5), 4),
-        ("colour images", (8, 3, 4, 4), 2),
-        ("wide images", (8, 2, 3, 6), 2),
-        ("tall images", (8, 2, 6, 4), 3),
-        ("a square as tall as the image", (6, 2, 3, 5), 3),
-        ("a square as large as the image", (3, 2, 4, 4), 4),
-        ("a large batch", (100, 1, 6, 6), 4),
-    ]:
-        yield Case(label, draw.uniform(*shape, low=0.1, high=0.9), size)
-
-
-_TOP, _LEFT = "randint(height - size + 1,", "randint(width - size + 1,"
-_FILLED = "images.masked_fill(square, 0)"
-cutout.slip(
-    "crops",
-    "You return the square, or the image cropped to it. Cutout hides the square and keeps the rest "
-    "of the image, in its own shape.",
-    {_FILLED: "images[:, :, :size, :size]"},
-    {"(square, 0)": "(~square, 0)"},
-)
-cutout.slip(
-    "same-square-for-all",
-    "All the images of a batch get the same square. Draw a place for each image.",
-    {"(n, 1, 1, 1)": "(1, 1, 1, 1)"},
-)
-cutout.slip(
-    "same-square-every-call",
-    "Every call hides the same squares. Draw new places each time, and do not set a seed inside "
-    "the function.",
-    {"1), device=images.device": "1), generator=torch.Generator().manual_seed(n)"},
-)
-cutout.slip(
-    "channels-differ",
-    "The square is not hidden in all channels alike. It is one place per image, for every channel.",
-    {"(n, 1, 1, 1)": "(n, images.shape[1], 1, 1)"},
-    {
-        _FILLED: "images.masked_fill(square & (torch.arange(images.shape[1]) == 0)[:, None, None], 0)"
-    },
-)
-cutout.slip(
-    "last-place-never-chosen",
-    "The square never touches the bottom or right edge. Count the places where it fits, and check "
-    "whether your random function includes its upper bound.",
-    {_TOP: "randint(height - size,", _LEFT: "randint(width - size,"},
-    {_TOP: "randint(max(height - size, 1),", _LEFT: "randint(max(width - size, 1),"},
-)
-cutout.slip(
-    "square-cut-off",
-    "Some squares are too small: they hang over the edge, or lose a row to size // 2. Each must be "
-    "size x size and lie wholly inside.",
-    {_TOP: "randint(height,", _LEFT: "randint(width,"},
-    {_TOP: "randint(height - size + 2,", _LEFT: "randint(width - size + 2,"},
-    {"top + size": "top + size // 2 * 2", "left + size": "left + size // 2 * 2"},
-)
-cutout.slip(
-    "places-not-equally-likely",
-    "Some places come up more often than others, as when a square is drawn anywhere and then "
-    "pushed inside. Draw only among the places where it fits.",
-    {
-        _TOP: "randint(height,",
-        _LEFT: "randint(width,",
-        "    rows = torch": "    top, left = top.clamp(max=height - size), left.clamp(max=width - size)"
-        "\n    rows = torch",
-    },
-)
-cutout.symptom("height-width-mixed-up", _HEIGHT_AND_WIDTH, when="the image is not square")
+rotate.symptom("height-width-mixed-up", HEIGHT_AND_WIDTH, when="the image is not square")
