@@ -65,11 +65,10 @@ def undo(book: Gradebook, chosen: Selection) -> None:
 
 
 def drop(book: Gradebook, chosen: Selection) -> None:
-    for student in chosen.students:
-        if student.receipt is None:
-            raise InputError(f"{student.id} has no submission to drop.")
-    for student in chosen.students:
-        book.drop(student.id)
+    if absent := [student.id for student in chosen.students if student.receipt is None]:
+        raise InputError(f"{absent[0]!r} has no submission to drop.")
+    for receipt in filter(None, (student.receipt for student in chosen.students)):
+        book.drop(receipt)
 
 
 def _existing(chosen: Selection) -> list[Adjustment]:

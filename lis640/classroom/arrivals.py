@@ -14,19 +14,28 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 def settle(stored: Receipt, arrived: Receipt) -> Receipt:
     """Which of two submissions of one student counts: the newer one, if it can be read."""
+    old, new = stored.handin, arrived.handin
     if arrived.digest == stored.digest:
         # Handing in the same work again makes nobody late.
-        same_attempt = arrived.handin.order == stored.handin.order
-        return replace(stored, handin=arrived.handin) if same_attempt else stored
-    if arrived.handin.lms == stored.handin.lms and arrived.handin.order < stored.handin.order:
+        first = min(new, old, key=lambda handin: handin.order)
+        handin = replace(first, order=max(old.order, new.order))
+        if new.order == old.order and old.submitted:
+            handin = replace(handin, submitted=old.submitted)
+        return replace(stored, handin=handin, download=arrived.download)
+    ordered = new.lms == old.lms and new.order != old.order
+    if ordered and new.order < old.order:
         return stored
-    if arrived.handin.order == stored.handin.order and _is_old_download(stored, arrived):
-        reason = f"{arrived.download} holds a version that the one in {stored.download} replaced."
-        return replace(stored, passed_over=f"{reason} The replacement still counts.")
+    elsewhere = not ordered and arrived.download != stored.download
+    if elsewhere and arrived.digest in stored.earlier:
+        rivalry = f"{arrived.download} holds an older version. That of {stored.download} counts."
+        return replace(stored, rivalry=rivalry)
     if arrived.problem and not stored.problem:
-        reason = f"A later submission cannot be read, so the earlier one counts. {arrived.problem}"
-        return replace(stored, passed_over=reason)
-    return replace(arrived, page=stored.page, earlier=(*stored.earlier, stored.digest))
+        rivalry = f"A later submission cannot be read, so the earlier one counts. {arrived.problem}"
+        return replace(stored, rivalry=rivalry)
+    # A file's name is weak proof that it is the same student's.
+    rivalry = f"It replaced the submission from {stored.download}." * (elsewhere and not new.lms)
+    earlier = (*stored.earlier, stored.digest)
+    return replace(arrived, page=stored.page, earlier=earlier, rivalry=rivalry)
 
 
 def page_name(id: str, taken: Container[str]) -> str:
@@ -35,7 +44,3 @@ def page_name(id: str, taken: Container[str]) -> str:
     stem = f"_{stem}" if _DEVICE.match(stem) else stem
     names = itertools.chain([f"{stem}.html"], (f"{stem}~{n}.html" for n in itertools.count(2)))
     return next(name for name in names if name.casefold() not in taken)
-
-
-def _is_old_download(stored: Receipt, arrived: Receipt) -> bool:
-    return arrived.digest in stored.earlier and arrived.download != stored.download

@@ -29,8 +29,8 @@ def grade_rows(setup: Setup, standings: Sequence[Standing]) -> Iterator[list[Val
             f"{i}: {a.comment}" if i else a.comment for i, a in s.adjustments.items() if a.comment
         ]
         yield [
-            *(s.id, s.name, s.status, s.score, s.max_score),
-            *(None if s.score is None else exercise.score for exercise in s.exercises),
+            *(s.id, s.name, s.label, s.score, s.max_score),
+            *(None if s.score is None or e.name in s.pending else e.score for e in s.exercises),
             *(s.lateness.days, s.penalty, s.person.id if s.person else ""),
             *(" | ".join(comments), s.problem, s.receipt.page if s.receipt else ""),
         ]
@@ -39,7 +39,7 @@ def grade_rows(setup: Setup, standings: Sequence[Standing]) -> Iterator[list[Val
 def canvas_export(setup: Setup, standings: Sequence[Standing], roster: Roster | None) -> Export:
     """One column, and only graded students, since an empty cell may clear a grade."""
     title = re.sub("(Final|Current) Score", r"\1 score", setup.title) or "lis640"
-    graded = [s for s in standings if s.score is not None]
+    graded = [s for s in standings if s.final_score is not None]
     if roster and roster.lms == "Canvas":
         return _canvas_from_gradebook(setup, graded, roster, title)
     rows: list[list[Value]] = [
@@ -88,7 +88,7 @@ def moodle_export(setup: Setup, standings: Sequence[Standing], roster: Roster | 
     grade = next(iter(columns(roster.rows[0], "grade")), column - 1)
     rows, maximum = [list(row) for row in roster.rows], ""
     for standing in standings:
-        if standing.person and standing.score is not None:
+        if standing.person and standing.final_score is not None:
             row = rows[standing.person.row]
             maximum = row[column]
             row[grade] = _scaled(standing, maximum, capped=True)  # Moodle skips a higher grade

@@ -87,6 +87,7 @@ class Gradebook:
             raise self.mixing(other)
         if anew:
             self._write("DELETE FROM results", [()])
+            self.set_fact("dropped", {})
         if roster:
             self.set_fact("roster", roster)
         self.set_fact("setup", setup)
@@ -105,11 +106,13 @@ class Gradebook:
 
     def receive(self, arrivals: Iterable[tuple[Receipt, bytes]]) -> None:
         """Files each submission with its work: whatever marking it takes, in the marker's form."""
-        stored = self.receipts()
+        stored, dropped = self.receipts(), self.dropped
         pages = {receipt.page.casefold() for receipt in stored.values()}
         with self._database:
             for arrived, work in arrivals:
                 id = arrived.handin.id
+                if dropped.get(id) == arrived.digest:
+                    continue
                 if id in stored:
                     receipt = settle(stored[id], arrived)
                 else:
@@ -119,9 +122,15 @@ class Gradebook:
                 self._database.execute("REPLACE INTO sources VALUES (?, ?)", [arrived.digest, work])
                 self._file(receipt)
 
-    def drop(self, id: str) -> None:
-        """Forgets a submission. Its adjustments apply again if it comes back."""
-        self._write("DELETE FROM submissions WHERE id = ?", [(id,)])
+    @property
+    def dropped(self) -> dict[str, str]:
+        """The digest of each submission that is to stay out, by its id."""
+        return self.fact("dropped", dict[str, str]) or {}
+
+    def drop(self, receipt: Receipt) -> None:
+        """Its adjustments stay, and apply to any other submission under its id."""
+        self.set_fact("dropped", self.dropped | {receipt.handin.id: receipt.digest})
+        self._write("DELETE FROM submissions WHERE id = ?", [(receipt.handin.id,)])
 
     def work(self, receipt: Receipt) -> bytes:
         query = "SELECT work FROM sources WHERE digest = ?"
@@ -158,7 +167,7 @@ class Gradebook:
             (id, m.result.name, receipt.digest, seed, versions[m.result.name], _json(m))
             for m in marks
         ]
-        notes = tuple(dict.fromkeys([*receipt.notes, *notes]))
+        notes = tuple(dict.fromkeys([*receipt.notes * (len(rows) < len(versions)), *notes]))
         with self._database:
             self._database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", rows)
             self._file(replace(receipt, notes=notes, failure=failure))

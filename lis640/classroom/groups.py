@@ -24,6 +24,11 @@ class Group:
         return sum(self.exercise in member.adjustments for member in self.members)
 
     @property
+    def scores(self) -> list[float]:
+        """Those who share a named mistake may differ in what else is wrong."""
+        return sorted({member.automatic[self.exercise].score for member in self.members})
+
+    @property
     def sample(self) -> ExerciseResult:
         """The shortest code is the quickest to read."""
         results = (member.automatic[self.exercise] for member in self.members)
@@ -44,7 +49,7 @@ def wrong_answers(standings: Iterable[Standing]) -> list[Group]:
     members: dict[tuple[str, str, str | None], list[Standing]] = defaultdict(list)
     for standing in standings:
         for name, mark in standing.marks.items():
-            if id := group_id(mark.result):
+            if not mark.pending and (id := group_id(mark.result)):
                 mistake = mark.result.mistake
                 members[id, name, None if mistake in VAGUE else mistake].append(standing)
     groups = [Group(*key, tuple(students)) for key, students in members.items()]

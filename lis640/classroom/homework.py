@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from lis640.answers import UNREADABLE
 from lis640.assignment import Assignment
 from lis640.classroom.gradebook import Gradebook, open_gradebook
 from lis640.classroom.intake import Download, open_download
@@ -19,12 +20,14 @@ from lis640.grading import chosen_exercises
 from lis640.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.reading import read_submission
+from lis640_grader.result import ExerciseResult
 
 # Grades jobs, in any order, while keeping the paths from students' code.
 Graders = Callable[[list[Job], Scheme, list[Path]], Generator[tuple[Job, Outcome], None, None]]
-_REVIEWED = {
+_REVIEWED: dict[str | None, str] = {
     "timeout": "It ran out of time. The code may be right, but slow.",
     "forbidden": "It uses a banned shortcut.",
+    UNREADABLE: "The answer cannot be read, and has no points.",
 }
 
 
@@ -58,9 +61,7 @@ def grade_class(request: Request, graders: Graders) -> tuple[Published, int]:
             _check_same_list(book, names)
         called = called_by_any(works, names, assignment.course.listings)
         scheme = assignment.scheme(names, seed, sorted(called))
-        setup = Setup(
-            assignment.file.title, str(seed), items_of(scheme, assignment.points), basis, late
-        )
+        setup = Setup(assignment.file.title, str(seed), items_of(scheme), basis, late)
         book.begin(setup, roster, anew=request.regrade)
         book.receive(arrivals)
         marked = _mark(book, lambda jobs: graders(jobs, scheme, [request.path, *own]))
@@ -118,12 +119,13 @@ def _mark(
             if isinstance(outcome, str):
                 book.record(receipts[job.id], [], failure=outcome)
             else:
-                made = [
-                    Mark(result, _REVIEWED.get(result.status, "")) for result in outcome.exercises
-                ]
-                book.record(receipts[job.id], made, outcome.notes)
+                book.record(receipts[job.id], map(_as_mark, outcome.exercises), outcome.notes)
             advance()
     return len(jobs)
+
+
+def _as_mark(result: ExerciseResult) -> Mark:
+    return Mark(result, _REVIEWED.get(result.status) or _REVIEWED.get(result.mistake, ""))
 
 
 def _ignored(download: Download) -> list[str]:

@@ -39,7 +39,7 @@ def report_page(
         setup=setup,
         students=standings,
         by_id={standing.id: standing for standing in reversed(standings)},
-        counts=Counter(s.status for s in standings),
+        counts=Counter(s.label for s in standings),
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         bands=_bands(standings),

@@ -7,8 +7,9 @@ from pathlib import Path
 from lis640.classroom import output
 from lis640.classroom.exports import canvas_export, grade_rows, moodle_export
 from lis640.classroom.gradebook import Gradebook
-from lis640.classroom.records import WHOLE, Setup
+from lis640.classroom.records import WHOLE, Handin, Setup
 from lis640.classroom.review import Doubt, review_list
+from lis640.classroom.roster import Roster
 from lis640.classroom.sheets import csv_bytes, xlsx_bytes
 from lis640.classroom.standings import Standing, class_standings
 
@@ -38,6 +39,8 @@ class Published:
 def publish(book: Gradebook, doubts: Sequence[str] = ()) -> Published:
     """`doubts` are this run's own, about no one student."""
     setup, folder, standings = book.setup, book.folder, class_standings(book)
+    if dropped := sorted(book.dropped.keys() - {s.id for s in standings if s.receipt}):
+        doubts = [*doubts, f"Dropped, until --regrade: {', '.join(dropped)}."]
     review = [Doubt("", "", reason) for reason in doubts] + review_list(setup, standings)
     if folder is None:
         return Published(setup, standings, review)
@@ -48,6 +51,8 @@ def publish(book: Gradebook, doubts: Sequence[str] = ()) -> Published:
     uploads = {name: export.content for name, export in exports.items() if export.content}
     files = _own_files(setup, standings, review, folder) | uploads
     remarks = [export.remark for export in exports.values() if export.remark and not export.content]
+    if left_out := _left_out(standings, book.roster):
+        remarks += [f"{name} leaves out {left_out}: see {output.REVIEW}." for name in uploads]
     remarks += [
         f"An output file had been edited. It is kept as {path}, but its changes do not count: "
         "make them with `lis640 adjust`."
@@ -76,6 +81,18 @@ def _own_files(
         output.WORKBOOK: xlsx_bytes(rows),
         output.REVIEW: csv_bytes(doubts),
     }
+
+
+def _left_out(standings: Sequence[Standing], roster: Roster | None) -> str:
+    """Words for the submissions whose grade no LMS will get."""
+
+    def uploaded(standing: Standing, handin: Handin) -> bool:
+        known = standing.person if roster and roster.lms else handin.lms == "Canvas"
+        return bool(known) and standing.final_score is not None
+
+    count = sum(not uploaded(s, s.receipt.handin) for s in standings if s.receipt)
+    noun = "submission" if count == 1 else "submissions"
+    return f"{count} {noun} with no final grade or no student in the LMS" if count else ""
 
 
 def _scores(standing: Standing) -> Scores:

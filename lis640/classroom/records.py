@@ -70,7 +70,7 @@ class Receipt(Struct, frozen=True):
     problem: str = ""  # why it cannot be marked
     page: str = ""  # the gradebook fills in this and the rest
     earlier: tuple[str, ...] = ()  # the digests that it replaced
-    passed_over: str = ""  # why a submission that arrived later did not replace it
+    rivalry: str = ""  # what to know of another submission under the same id
     notes: tuple[str, ...] = ()  # from marking, for the student
     failure: str = ""  # why the last attempt at marking gave no result
 
@@ -78,6 +78,7 @@ class Receipt(Struct, frozen=True):
 class Mark(Struct, frozen=True):
     result: ExerciseResult
     review: str = ""  # why someone must look at it; it is settled by giving it a score
+    pending: bool = False  # it has no score until someone gives it one
 
 
 class Adjustment(Struct, frozen=True):

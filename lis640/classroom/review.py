@@ -36,7 +36,7 @@ def _of_extensions(setup: Setup, standings: list[Standing]) -> Iterator[str]:
 def _of_submission(standing: Standing) -> Iterator[str]:
     if (receipt := standing.receipt) is None:
         return
-    yield from (standing.link.doubt, receipt.passed_over, *receipt.handin.doubts)
+    yield from (standing.link.doubt, receipt.rivalry, *receipt.handin.doubts)
     if WHOLE in standing.adjustments and standing.adjustments[WHOLE].changes_points:
         return
     yield from (standing.problem, standing.lateness.doubt)
@@ -50,7 +50,8 @@ def _of_submission(standing: Standing) -> Iterator[str]:
 def _of_marks(standing: Standing, adjusted_groups: Collection[str]) -> Iterator[str]:
     for name, mark in standing.marks.items():
         made = standing.adjustments.get(name)
-        if mark.review and not (made and made.changes_points):
+        settled = made is not None and made.changes_points
+        if mark.review and (name in standing.pending if mark.pending else not settled):
             yield f"{name}: {mark.review}"
         if not made and (group := group_id(mark.result)) in adjusted_groups:
             yield f"{name}: it is in the group {group}, but lacks that group's adjustment."

@@ -61,6 +61,23 @@ class Standing:
             return "unreadable"
         return "graded" if len(self.marks) == len(self.setup.items) else "ungraded"
 
+    @cached_property
+    def pending(self) -> list[str]:
+        """The items that await a person's mark. Until then the score is provisional."""
+        if WHOLE in self.adjustments and self.adjustments[WHOLE].score is not None:
+            return []
+        settled = {item for item, made in self.adjustments.items() if made.changes_points}
+        waiting = {item for item, mark in self.marks.items() if mark.pending} - settled
+        return [item for item in self.setup.names if item in waiting] if waiting else []
+
+    @property
+    def label(self) -> str:
+        return "provisional" if self.pending else self.status
+
+    @property
+    def final_score(self) -> float | None:
+        return None if self.pending else self.score
+
     @property
     def problem(self) -> str:
         """Why there are no results."""
@@ -183,4 +200,6 @@ def _lateness(standing: Standing, policy: LatePolicy, extended: datetime | None)
         return Lateness(doubt=f"No late penalty was applied. {error}")
     if submitted is None and handin.flagged_late:
         return Lateness(doubt="Canvas calls it late but gives no time: no penalty was applied.")
+    if submitted is None and handin.lms != "Canvas" and policy.share_lost(1_000_000):
+        return Lateness(doubt="The time of handing in is not known: no late penalty was applied.")
     return Lateness(days, policy.share_lost(days))

@@ -76,7 +76,8 @@ def _submission(standing: Standing) -> dict[str, Any]:
         "score": standing.score or 0,
         "name": standing.name,
         "roster_id": standing.person.id if standing.person else None,
-        "status": standing.status,
+        "status": standing.label,
+        "pending": standing.pending,
         "problem": standing.problem or None,
         "days_late": standing.lateness.days,
         "late_penalty": standing.penalty,
@@ -112,11 +113,11 @@ def _sections(published: Published, marked: int | None) -> Iterator[Section]:
 
 def _overview(published: Published, marked: int | None) -> Iterator[str]:
     setup, standings = published.setup, published.standings
-    counts = Counter(standing.status for standing in standings)
+    counts = Counter(standing.label for standing in standings)
     tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-    kept = counts["graded"] - (marked or 0)
+    kept = counts["graded"] + counts["provisional"] - (marked or 0)
     yield tally + (f" ({marked} now, {kept} unchanged)" if marked is not None and kept > 0 else "")
-    names = ", ".join(setup.names)
+    names = ", ".join(_first(setup.names, MAX_NAMES))
     yield f"Graded on {setup.basis}: {names}" if setup.basis else f"Graded on {names}"
     if scores := [standing.score for standing in standings if standing.score is not None]:
         mean, median = statistics.fmean(scores), statistics.median(scores)
@@ -128,7 +129,7 @@ def _overview(published: Published, marked: int | None) -> Iterator[str]:
 def _scores(standings: Sequence[Standing]) -> list[str]:
     return [
         f"{_points(s.score):>7} / {s.max_score:g}  {_who(s.id, s.name)}"
-        + ("" if s.status == "graded" else f"  ({s.status})")
+        + ("" if s.label == "graded" else f"  ({s.label})")
         for s in standings
     ]
 
