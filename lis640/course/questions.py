@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import pkgutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,11 +12,14 @@ from lis640_grader.questions import Template, templates_in
 
 
 def topic_templates(topic: str) -> list[Template]:
-    """The templates of one of the course's topics."""
-    module = f"lis640_exercises.{topic}.questions"
-    if importlib.util.find_spec(module) is None:
+    """The templates in a topic's `questions` module, or in the modules of such a package."""
+    name = f"lis640_exercises.{topic}.questions"
+    if importlib.util.find_spec(name) is None:
         return []
-    return templates_in(importlib.import_module(module), topic)
+    module = importlib.import_module(name)
+    parts = pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}.")
+    modules = [module, *(importlib.import_module(part.name) for part in parts)]
+    return list(dict.fromkeys(found for each in modules for found in templates_in(each, topic)))
 
 
 def file_templates(path: Path) -> list[Template]:

@@ -21,6 +21,7 @@ _ASCII |= {"∞": "inf", "∂": "d", "∇": "grad ", "√": "sqrt", "∑": "sum"
 _ASCII |= {"⌊": "floor(", "⌋": ")", "⌈": "ceil(", "⌉": ")", "…": "...", "⋯": "...", "°": " deg"}
 _ASCII |= {"Δ": "Delta", "Σ": "Sigma", "½": "1/2", "≪": "<<", "≫": ">>", "\u0303": "_tilde"}
 _SPACE = "\u00a0"  # Markdown would drop ordinary spaces that line a matrix up.
+_OPERATORS = "leq?|geq?|neq?|approx|cdot|times|odot|to|in|pm|gets|leftarrow|[rR]ightarrow|ln|log"
 _GRID = re.compile("\x02(.*?)\x03")
 
 
@@ -61,6 +62,7 @@ def _to_text(latex: str) -> str:
     latex = re.sub(r"(?<!\\)\^", r"\\raised ", re.sub(r"(?<!\\)_", r"\\lowered ", latex))
     latex = re.sub(r"\\(?:left|right)(?![a-z])\.?|\\[bB]igg?[lr]?(?![a-z])", "", latex)
     latex = re.sub(r"(\\(?:raised|lowered) )(\\(?:text|math)\w*\{[^{}]*\})", r"\1{\2}", latex)
+    latex = re.sub(rf"(\\(?:{_OPERATORS}))\s+(?=\\)", r"\1{} ", latex)  # Keeps the space.
     nodes, _, _ = latexwalker.LatexWalker(latex, latex_context=_GRAMMAR).get_latex_nodes()
     text = re.sub(r"[ \t\n\r]+", " ", _WRITER.nodelist_to_text(nodes)).strip()
     text = _settled(text).replace("\x06", "; ").replace("\x07", "")

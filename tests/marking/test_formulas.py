@@ -10,7 +10,8 @@ SAME = {
     "1/(1+exp(-x))": [
         "1/(1+e^-x)", "1 / (1 + e^(−x))", "1/(1+e⁻ˣ)", "１/（１＋e^-x）", "σ(x)", "sigmoid(x)",
         "sigma(x)", "Sigmoid(X)", "1/(1+np.exp(-x))", "torch.sigmoid(x)", "(1+e^-x)^-1",
-        "e**x/(e**x+1)", r"\frac{1}{1+e^{-x}}", r"$\dfrac{1}{1 + \mathrm{e}^{-x}}$", "1/(1+E**(-x))",
+        "e**x/(e**x+1)", r"\frac{1}{1+e^{-x}}", r"$\dfrac{1}{1 + \mathrm{e}^{-x}}$",
+        "1/(1+E**(-x))",
         r"\left(1+\exp\left(-x\right)\right)^{-1}", "σ(x) = 1/(1+e^-x)", "½(1+tanh(x/2))",
         "1/(1+exp^-x)", "1/[1+exp{-x}]", "x.sigmoid()", "1./(1.+math.e**-x)", "\ufeffσ(x).",
         "return 1/(1+(-x).exp())", "1 ÷ (1 + 𝑒^(−𝑥))", r"\(\sigma(x)\)", "`σ x`",
@@ -43,7 +44,8 @@ SAME = {
         "1 when x>0 and alpha when x<0", "1 if x>0, else alpha", "if x > 0: 1\nelse: alpha",
         "1 if x is positive, alpha if x is negative", "{ 1 if x>0; alpha otherwise",
         "1 if x>0, alpha if x<0, undefined at x=0", "1 if x>0 else 0 if x==0 else alpha",
-        "1 for positive x, alpha for negative x", "1 if (x>0) else alpha", "1 (if x>0), alpha (otherwise)",
+        "1 for positive x, alpha for negative x", "1 if (x>0) else alpha",
+        "1 (if x>0), alpha (otherwise)",
     ],
     "(x>0)": [
         "x>0", "1 for x>0, 0 otherwise", "step(x)", "Heaviside(x)", "(1+sign(x))/2", "𝟙(x>0)",
@@ -84,6 +86,8 @@ DIFFERENT = {
     "1 if x>0 else alpha": ["1 if x>0 else 0.01", "max(alpha,1)", "alpha if x>0 else 1"],
     "sigmoid(x)": ["1/(1+e^x)", "1/1+e^-x", "1/(1+2.718281828^-x)", "σ(min(x,30))"],
     "floor(x)": ["floor(x+1e-9)", "int(x)", "x"],
+    "max(sqrt(y+3), tanh(y))": ["max(sqrt(y+3), tanh(7 if x>2 else y))"],
+    "max((y-1)*min(2,x), y^2)": ["max((y-1)*min(7,x), y^2)"],
     "x/3": ["0.3333333333333333x"],
     "w1*x": ["w*x", "w2*x"],
     "lr*g": ["g"],
@@ -166,7 +170,7 @@ def test_a_forbidden_name_is_refused_in_every_spelling(answer):
 
 
 def test_ambiguous_input_is_shown_with_brackets():
-    assert mark_formula("1/2x + e^-2x", "x").reading == "(1/2)*x + e^(-(2*x))"
+    assert mark_formula("1/2x + e^-2x", "x").reading == "(1/2)*x + e^(-2*x)"
 
 
 def test_an_unreadable_expected_formula_is_the_authors_fault():

@@ -159,7 +159,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., Real], int, int, int]] = {
     "tan": (lambda x: divide(sin(x), cos(x)), 1, 1, 24),
     "sec": (lambda x: divide(mp.one, cos(x)), 1, 1, 13),
     "atan": (lambda x: mp.atan(_moderate(x)), 1, 1, 24),
-    "erf": (erf, 1, 1, 60),
+    "erf": (erf, 1, 1, 150),
     "abs": (abs, 1, 1, 1),
     "sign": (mp.sign, 1, 1, 1),
     "step": (lambda x, at_zero=0: mp.mpf(x > 0 if x else at_zero), 1, 2, 1),

@@ -13,8 +13,8 @@ from .tree import Node
 
 Domains = Mapping[str, Domain | None]
 
-POINTS = 48
-WHOLE_POINTS = 160  # Formulas with a floor can agree at most whole numbers and still differ.
+POINTS = 40
+PIECEWISE_POINTS = 200  # Formulas in pieces can agree at most points and still differ.
 MOST_DRAWS = 400
 FEWEST_AGREEMENTS = 4
 SECANT_STEPS = 8
@@ -36,6 +36,7 @@ def equivalent(answer: Node, expected: Node, domains: Domains) -> bool:
 class _Comparison:
     def __init__(self, answer: Node, expected: Node, domains: Domains) -> None:
         self.answer, self.expected, self.domains = answer, expected, domains
+        self.kinks = list(dict.fromkeys([*_kinks(answer), *_kinks(expected)]))
         self.calculator = Calculator()
 
     def holds(self) -> bool:
@@ -44,7 +45,7 @@ class _Comparison:
         agreed = self._agreed_at_random()
         if len(agreed) < FEWEST_AGREEMENTS:
             return False
-        telling = itertools.chain(self._extremes(agreed[0]), self._beside_kinks(agreed[:3]))
+        telling = itertools.chain(self._extremes(agreed[0]), self._beside_kinks(agreed[:5]))
         return all(self._verdict(point) is not Verdict.DIFFER for point in telling)
 
     def _verdict(self, point: Point) -> Verdict:
@@ -62,7 +63,7 @@ class _Comparison:
 
     def _agreed_at_random(self) -> list[Point]:
         """The points of agreement; none if any point differs, or too many cannot be checked."""
-        any_whole = any(domain and domain.whole for domain in self.domains.values())
+        wanted = PIECEWISE_POINTS if self.kinks else POINTS
         agreed: list[Point] = []
         unchecked = 0
         for point in itertools.islice(_random_points(self.domains), MOST_DRAWS):
@@ -71,7 +72,7 @@ class _Comparison:
                 return []
             unchecked += verdict is Verdict.ANSWER_OUT_OF_REACH
             agreed += [point] * (verdict is Verdict.AGREE)
-            if len(agreed) + unchecked == (WHOLE_POINTS if any_whole else POINTS):
+            if len(agreed) + unchecked == wanted:
                 break
         return agreed if 3 * unchecked <= len(agreed) else []
 
@@ -83,7 +84,7 @@ class _Comparison:
             yield from self._moved(base, name, sizes)
 
     def _beside_kinks(self, bases: list[Point]) -> Iterator[Point]:
-        for kink in dict.fromkeys([*_kinks(self.answer), *_kinks(self.expected)]):
+        for kink in self.kinks:
             for name, base in itertools.product(kink.variables, bases):
                 root = self._root(kink, base, name)
                 if (domain := self.domains[name]) and domain.whole:
@@ -123,13 +124,15 @@ def _kinks(formula: Node) -> Iterator[Node]:
             yield from (Node("-", pair) for pair in itertools.combinations(node.args, 2))
         elif node.op in ("floor", "ceil", "int"):
             yield Node("-", (node.args[0], node))
+        elif node.op == "mod":
+            yield node
 
 
 def _random_points(domains: Domains) -> Iterator[Point]:
     """Mostly everyday values; some all within (0, 1), where logarithms live; some far apart."""
     rng = Random(0)
     for turn in itertools.count():
-        low, high = [(-1, 0.7), (-3, 2.5), (-1, 0.7), (-1.5, 0), (0, 1.5)][turn % 5]
+        low, high = [(-1, 0.7), (-3, 2.5), (-0.3, 1), (-1.5, 0), (0, 1.5)][turn % 5]
         signs = (1,) if turn % 10 == 3 else (1, -1)
         yield {
             name: mp.mpf(_within(domain, rng.choice(signs) * 10 ** rng.uniform(low, high), rng))

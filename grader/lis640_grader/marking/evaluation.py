@@ -13,7 +13,7 @@ from .tree import E, Node
 Point = Mapping[str, Real]
 
 # Counted in additions, not in seconds, so that a busy machine never changes a mark.
-WORK_LIMIT = 20_000
+WORK_LIMIT = 50_000
 
 _OPERATORS: dict[str, Callable[..., Real]] = {
     "+": arithmetic.add,

@@ -128,6 +128,8 @@ def _answer(form: Form, text: Callable[[Any], str], right: Any, wrong: Iterable[
 
 
 def _options(right: Sequence[str], wrong: list[Wrong], several: bool) -> Answer:
+    if not right or len(right) + len(wrong) > len(LETTERS):
+        raise AuthoringError(f"A choice needs a right option, and {len(LETTERS)} options at most.")
     form = ChoiceForm((*right, *(w.value for w in wrong)), several)
     chosen = list(LETTERS[: len(right)])
     known = tuple(

@@ -1,6 +1,7 @@
 """A template is a function from a seeded generator to a question."""
 
 import dataclasses
+import traceback
 from collections.abc import Callable
 from random import Random
 from types import ModuleType
@@ -35,11 +36,20 @@ class Template:
         for _ in range(MAX_DRAWS):
             try:
                 question = self.draw(rng)
+                if not isinstance(getattr(question, "answer", None), Answer):
+                    raise AuthoringError(
+                        "Return a Question whose answer is number(...) or the like."
+                    )
                 _require_distinct(question.answer)
             except Redraw as reason:
                 last_reason = str(reason)
             except AuthoringError as error:
                 raise self._fault(str(error)) from error
+            except Exception as error:
+                frames = traceback.extract_tb(error.__traceback__)
+                own = [frame for frame in frames if frame.filename == self._file]
+                place = f" on line {own[-1].lineno}" if own else ""
+                raise self._fault(f"{type(error).__name__}{place}: {error}") from error
             else:
                 return self._finished(question, rng, seed)
         raise self._fault(f"None of {MAX_DRAWS} draws was usable. {last_reason}")
@@ -63,9 +73,12 @@ class Template:
             seed=seed,
         )
 
+    @property
+    def _file(self) -> str:
+        return self.draw.__code__.co_filename
+
     def _fault(self, message: str) -> AuthoringError:
-        file = self.draw.__code__.co_filename
-        return AuthoringError(f"{file}: question '{self.name}': {message}")
+        return AuthoringError(f"{self._file}: question '{self.name}': {message}")
 
 
 def template(draw: Draw) -> Template:

@@ -1,0 +1,23 @@
+"""The questions on offer: the course's templates or, in a student kit, its bank."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from lis640.kits import BANK_FILE, has_course, installed_kits
+from lis640_grader.errors import InputError
+
+from .source import Source, decode_bank
+
+
+def offered_questions(files: Iterable[Path] = ()) -> list[Source]:
+    if has_course():
+        from lis640.course.questions import all_templates
+
+        return list(all_templates(files).values())
+    if list(files):
+        raise InputError("A student kit asks ready-made questions only, and cannot use a file.")
+    banks = (decode_bank((kit / BANK_FILE).read_bytes()) for kit in installed_kits())
+    stocks: dict[str, Source] = {stock.name: stock for bank in banks for stock in bank}
+    if not stocks:
+        raise InputError("This assignment comes with no practice questions.")
+    return list(stocks.values())
