@@ -18,6 +18,9 @@ OBLONG = "the image or the kernel is not square"
 LEFTOVER = "the stride does not divide evenly"
 OVERLAP = "windows overlap"
 
+CROP = "padding : padding + height, padding : padding + width"
+NEGATIVE_CROP = {CROP: "padding:-padding, padding:-padding"}
+
 MIXED_UP = (
     "height-width-mixed-up",
     "Height and width are mixed up somewhere. Axis 2 is the height and axis 3 the width, of the "
@@ -37,6 +40,10 @@ PADDING_ASSUMED = (
     "padding-assumed",
     "The code assumes one amount of padding, such as 1, or what keeps the size. Use the argument "
     "padding everywhere: it may be 0, 1, 2 or more.",
+)
+PADDING_ONE_SIDED = (
+    "padding-one-sided",
+    "The padding counts on one side only. It is added on both sides of each axis.",
 )
 OVERWRITES = (
     "assigns-instead-of-accumulating",
@@ -64,6 +71,14 @@ def traits(kernel_of: Callable[[Any], Any]) -> dict[str, Callable[[Any], object]
 
 def _is_oblong(shape: Any) -> bool:
     return bool(shape[-2] != shape[-1])
+
+
+def _loops_over(height: str, width: str) -> Edits:
+    """Loops that step through the input by the stride, up to these bounds."""
+    return {
+        "range(out_height)": f"range(len(range(0, {height}, stride)))",
+        "range(out_width)": f"range(len(range(0, {width}, stride)))",
+    }
 
 
 class LoopSlips:
@@ -103,16 +118,15 @@ class LoopSlips:
             "k + 1 places.",
             {"// stride + 1": "// stride"},
             {"range(out_height)": "range(out_height - 1)", "(out_width)": "(out_width - 1)"},
+            _loops_over("x.shape[2] + 2 * padding - kh", "x.shape[3] + 2 * padding - kw"),
         )
         self.add(
-            "padding-one-sided",
-            "The padding counts on one side only. It is added on both sides of each axis.",
-            {"+ 2 * padding) //": "+ padding) //"},
-            {
-                "top, left = i * stride, j * stride": "top, left = i * stride + padding, j * stride + padding",
-                "[padding] * 4": "[padding, 2 * padding] * 2",
-            },
+            "loop-overrun",
+            "The loops run past the last window that fits. Loop over the places of the output, and "
+            "work out each window's corner from them.",
+            _loops_over("x.shape[2] + 2 * padding", "x.shape[3] + 2 * padding"),
         )
+        self.add(*PADDING_ONE_SIDED, {"+ 2 * padding) //": "+ padding) //"})
         self.add(
             "padding-ignored",
             "The padding is left out of the image or of the output size. Both need it.",
@@ -123,6 +137,7 @@ class LoopSlips:
     def add_for_forward(self) -> None:
         self.add_for_any_pass(uncropped={})
         self.exercise.symptom(*NOT_FLOORED, when=LEFTOVER)
+        self.add(*PADDING_ONE_SIDED, {"[padding] * 4": "[0, 2 * padding] * 2"})
         self.add(
             *NOT_FLOORED,
             {"// stride + 1": "/ stride + 1"},
@@ -132,16 +147,15 @@ class LoopSlips:
         )
 
     def add_for_backward(self) -> None:
-        crop = "padding : padding + height, padding : padding + width"
-        self.add_for_any_pass(uncropped={crop: ":, :"})
+        self.add_for_any_pass(uncropped={CROP: ":, :"})
         self.exercise.symptom(*OVERWRITES, when=OVERLAP)
         self.add(*OVERWRITES, {"dpadded[window] +=": "dpadded[window] ="})
-        self.add(*PADDING_SLICE, {crop: "padding:-padding, padding:-padding"})
-        self.add(*PADDING_ASSUMED, {crop: "1:-1, 1:-1"}, {crop: "1 : 1 + height, 1 : 1 + width"})
+        self.add(*PADDING_SLICE, NEGATIVE_CROP)
+        self.add(*PADDING_ASSUMED, {CROP: "1:-1, 1:-1"}, {CROP: "1 : 1 + height, 1 : 1 + width"})
         self.add(
             "padding-not-removed",
             "dx still holds the padding, or is cut from the wrong place. The image starts "
             "`padding` rows down and `padding` columns in.",
-            {crop: ":, :"},
-            {crop: ":height, :width"},
+            {CROP: ":, :"},
+            {CROP: ":height, :width"},
         )

@@ -22,9 +22,9 @@ def same_padding(kernel: int) -> int:
 
     The kernel size is odd and the stride is 1. The result is an integer.
     """
-    if kernel % 2 == 0:
+    if kernel % 2 != 1:
         raise ValueError(f"no equal padding keeps the size with the even kernel size {kernel}")
-    return (kernel - 1) // 2
+    return kernel // 2
 
 
 def receptive_field(kernels: Sequence[int], strides: Sequence[int]) -> int:

@@ -9,10 +9,10 @@ from torch import Tensor
 from lis640_grader import Case, Draw, Exercise, exercise
 from lis640_solutions import batchnorm
 
-from .mistakes import backward_slips, forward_slips, fusing_slips, spatial_slips
+from .mistakes import LARGE_EPS, backward_slips, forward_slips, fusing_slips, spatial_slips
 
 BANNED = ["batch_norm", "native_batch_norm"]
-TRAITS = {"eps is large": lambda case: case.eps > 0.01}
+TRAITS = {LARGE_EPS: lambda case: case.eps > 0.01}
 # The shape of x as rows and as images, then training and, unless left out, momentum and eps.
 LAYERS = {
     "training with the defaults": ((4, 3), (2, 3, 2, 2), (True,)),

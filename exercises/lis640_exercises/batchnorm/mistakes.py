@@ -2,6 +2,12 @@
 
 from lis640_grader import Exercise
 
+LARGE_EPS = "eps is large"
+EPS_MISHANDLED = (
+    "eps-mishandled",
+    "eps is missing or misplaced somewhere. Wherever the formula has the variance, it has the "
+    "variance plus the argument eps, inside the root or power.",
+)
 EPS_DROPPED = (
     "eps-dropped",
     "The argument eps is left out somewhere, or a fixed number stands in for it. It keeps a "
@@ -35,16 +41,25 @@ def forward_slips(forward: Exercise) -> None:
         modes = ("True", "training", "not training")
         return [{root: f"({wrong} if {mode} else {root})"} for mode in modes]
 
+    forward.symptom(*EPS_MISHANDLED, when=LARGE_EPS)
+    forward.symptom(
+        "test-mode",
+        "Training is right, but test mode is not. It uses the same formula with the running mean "
+        "and variance in place of the batch's, and returns both unchanged.",
+        when="training is False",
+    )
     forward.slip(*EPS_DROPPED, *in_either_mode("var.sqrt()"), {root: "torch.sqrt(var + 1e-5)"})
     forward.slip(
         *EPS_MISPLACED,
         *in_either_mode("(var.sqrt() + eps)"),
         {root: "var.sqrt() + eps"},
+        {root: "(var + eps * training).sqrt() + eps * (not training)"},
         *({"momentum * var": f"momentum * ({var} + eps)"} for var in ("var", "x.var(dim=0)")),
     )
     forward.slip(
         *ROOT_MISSING,
         *in_either_mode("(var + eps)"),
+        *in_either_mode("var"),
         {"x.var(": "x.std("},
         {"momentum * var": "momentum * var.sqrt()"},
         {"momentum * var": f"momentum * {root}"},
@@ -52,21 +67,30 @@ def forward_slips(forward: Exercise) -> None:
     forward.slip(*UNBIASED, {", correction=0": ""})
     forward.slip(*WRONG_AXIS, {"x.mean(dim=0), x.var(dim=0, ": "x.mean(), x.var("})
     forward.slip(
+        "variance-not-averaged",
+        "The squared deviations are summed. The variance is their mean.",
+        {"correction=0)": "correction=0) * len(x)"},
+    )
+    forward.slip(
         "momentum-reversed",
         "The running averages weigh the batch and the past the wrong way round, as the course's "
         "notes do. Here momentum is the batch's share: at 0.01, the old value keeps 99%.",
-        {"    if training:": "    momentum = 1 - momentum\n    if training:"},
+        *(_with_momentum(wrong) for wrong in ("1 - momentum", "0.99")),
+        *(
+            {"(1 - momentum) * running_mean + momentum": f"{old} * running_mean + {new}"}
+            for old, new in [("momentum", "(1 - momentum)"), ("0.01", "0.99")]
+        ),
     )
     forward.slip(
         "momentum-ignored",
         "The running averages use a fixed momentum. Use the argument.",
-        *({"    if training:": f"    momentum = {m}\n    if training:"} for m in (0.01, 0.1)),
+        *map(_with_momentum, ("0.01", "0.1")),
     )
     forward.slip(
         "running-statistics-not-updated",
         "In training, the running statistics come back unchanged, or as the batch's own. Each "
         "should move a little from its old value toward the batch's.",
-        *({"    if training:": f"    momentum = {m}\n    if training:"} for m in (0, 1)),
+        *map(_with_momentum, ("0", "1")),
     )
     running = "mean, var = running_mean, running_var"
     batch_mean, batch_var = "x.mean(dim=0)", "x.var(dim=0, correction=0)"
@@ -114,12 +138,19 @@ def forward_slips(forward: Exercise) -> None:
     )
 
 
+def _with_momentum(value: str) -> dict[str, str]:
+    return {"    if training:": f"    momentum = {value}\n    if training:"}
+
+
 def backward_slips(backward: Exercise) -> None:
     var = "x.var(dim=0, correction=0)"
-    backward.slip(*EPS_DROPPED, {" + eps)\n": ")\n"})
+    backward.symptom(*EPS_MISHANDLED, when=LARGE_EPS)
+    backward.slip(*EPS_DROPPED, {" + eps)\n": ")\n"}, {" + eps)\n": " + 1e-5)\n"})
     backward.slip(*EPS_MISPLACED, {" + eps)\n": ") + eps\n"})
     backward.slip(*ROOT_MISSING, {"torch.sqrt": ""})
-    backward.slip(*UNBIASED, {var: "x.var(dim=0)"})
+    unbiased = {var: "x.var(dim=0)"}
+    through = {"x_hat).mean(dim=0)": "x_hat).sum(dim=0) / (len(x) - 1)"}
+    backward.slip(*UNBIASED, unbiased, unbiased | through)
     backward.slip(
         "statistics-treated-as-constants",
         "dx misses a path. The mean and the variance are computed from x, so each passes some "
@@ -171,7 +202,7 @@ def spatial_slips(spatial: Exercise) -> None:
 
 
 def fusing_slips(fuse: Exercise) -> None:
-    fuse.slip(*EPS_DROPPED, {" + eps)\n": ")\n"})
+    fuse.slip(*EPS_DROPPED, {" + eps)\n": ")\n"}, {" + eps)\n": " + 1e-5)\n"})
     fuse.slip(*EPS_MISPLACED, {"torch.sqrt(running_var + eps)": "(running_var.sqrt() + eps)"})
     fuse.slip(*ROOT_MISSING, {"torch.sqrt": ""})
     fuse.slip(

@@ -118,6 +118,20 @@ def _loop_slips(slips: sliding.LoopSlips) -> sliding.LoopSlips:
         | {"kw + 2 * padding) // stride": "kw + 2 * padding) // kw"},
         {"top + kh": "top + stride", "left + kw": "left + stride"},
         {"kh, kw = kernel": "kh = kw = stride"},
+        {"-> Tensor:\n": "-> Tensor:\n    stride = kernel[0]\n"},
+    )
+    return slips
+
+
+def _forward_slips(slips: sliding.LoopSlips, reduction: str) -> sliding.LoopSlips:
+    _loop_slips(slips).add_for_forward()
+    height, width = (f"({n} + 2 * padding) // stride + 1" for n in ("height - kh", "width - kw"))
+    tiles = "n, c, h // kernel[0], kernel[0], w // kernel[1], kernel[1]"
+    slips.add(
+        *STRIDE_IS_KERNEL,
+        {height: "height // stride", width: "width // stride"},
+        {height: "height // kh", width: "width // kw", "i * stride, j * stride": "i * kh, j * kw"},
+        {"out = _": f"n, c, h, w = padded.shape; return padded.reshape({tiles}).{reduction}; _"},
     )
     return slips
 
@@ -139,11 +153,19 @@ def max_pool_forward(draw: Draw) -> Iterator[Case]:
     yield from _images(draw)
 
 
-_max_forward = _loop_slips(sliding.LoopSlips(max_pool_forward, sliding_loops.max_forward))
-_max_forward.add_for_forward()
+_max_forward = _forward_slips(
+    sliding.LoopSlips(max_pool_forward, sliding_loops.max_forward), "amax((3, 5))"
+)
 max_pool_forward.symptom(*PADDING_WINS, when=PADDED_NEGATIVES)
 max_pool_forward.slip(*PADDING_WINS, {"-math.inf": "0.0"})
 _max_forward.add(*ACROSS_CHANNELS, {"dim=(2, 3))": "dim=(1, 2, 3))[:, None]"}, {"dim=(2, 3)": ""})
+_max_forward.add(
+    "not-the-maximum",
+    "Each window gives its mean, its smallest value or a position. Keep its largest value.",
+    {"amax": "mean"},
+    {"amax": "amin"},
+    {"amax(dim=(2, 3))": "flatten(2).argmax(dim=2)"},
+)
 max_pool_forward.slip(
     "maximum-starts-at-zero",
     "A window of negative values gives 0. The search for the maximum must not start from 0.",
@@ -180,8 +202,24 @@ _max_backward = _loop_slips(sliding.LoopSlips(max_pool_backward, sliding_loops.m
 _max_backward.add_for_backward()
 max_pool_backward.symptom(*PADDING_WINS, when=PADDED_NEGATIVES)
 max_pool_backward.slip(*PADDING_WINS, {"-math.inf": "0.0"})
+_WINNER_SET = {"+= wins * grad": "= torch.where(wins, grad, dpadded[window])"}
+_max_backward.add(*sliding.OVERWRITES, _WINNER_SET)
+# The commonest mistake often comes with a second one.
+for (_, _hint), _edits in [
+    (PADDING_WINS, {"-torch.inf": "0"}),
+    (sliding.PADDING_SLICE, sliding.NEGATIVE_CROP),
+]:
+    _max_backward.add(
+        sliding.OVERWRITES[0],
+        f"{sliding.OVERWRITES[1]}\n{_hint}",
+        _WINNER_SET | _edits,
+        {"+= wins": "= wins"} | _edits,
+    )
 _max_backward.add(
-    *sliding.OVERWRITES, {"+= wins * grad": "= torch.where(wins, grad, dpadded[window])"}
+    "window-offset-missing",
+    "The gradients pile up in the top left corner. The winner's position within its window must "
+    "be added to the window's own position in the image.",
+    {"dpadded[window] +=": "dpadded[..., : kernel[0], : kernel[1]] +="},
 )
 _max_backward.add(
     *ACROSS_CHANNELS, {"dim=(2, 3)": "dim=(1, 2, 3)"}, {"dim=(2, 3)": "dim=(0, 1, 2, 3)"}
@@ -215,8 +253,9 @@ def avg_pool_forward(draw: Draw) -> Iterator[Case]:
 _MEAN = "padded[window].mean(dim=(2, 3))"
 _REAL_CELLS = "_padded(torch.ones_like(x), padding, 0)[window][0, 0].sum()"
 _WRONG_DIVISORS = ("1", "kernel[0] ** 2", "kernel[0]", "sum(kernel)", "stride**2")
-_avg_forward = _loop_slips(sliding.LoopSlips(avg_pool_forward, sliding_loops.avg_forward))
-_avg_forward.add_for_forward()
+_avg_forward = _forward_slips(
+    sliding.LoopSlips(avg_pool_forward, sliding_loops.avg_forward), "mean((3, 5))"
+)
 _avg_forward.add(
     *DIVISOR, *({_MEAN: f"padded[window].sum(dim=(2, 3)) / {d}"} for d in _WRONG_DIVISORS)
 )

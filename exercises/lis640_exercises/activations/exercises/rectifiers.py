@@ -44,6 +44,11 @@ _RELU = "x.clamp(min=0)"
 relu_forward.slip(*SIDES_SWAPPED, {"min=0": "max=0"})
 relu_forward.slip(*SCALAR_CODE, {_RELU: "max(0, x)"})
 relu_forward.slip(
+    "number-for-tensor",
+    "torch.max and torch.maximum compare two tensors, and a plain 0 is not one.",
+    *({_RELU: f"torch.{call}"} for call in ("maximum(0, x)", "maximum(x, 0)", "max(0, x)")),
+)
+relu_forward.slip(
     "returns-the-mask",
     "You return 1 where x is positive, which is ReLU's slope. ReLU keeps the value itself.",
     {_RELU: "x > 0"},

@@ -68,6 +68,7 @@ def conv2d_forward(draw: Draw) -> Iterator[Case]:
 _forward = sliding.LoopSlips(conv2d_forward, sliding_loops.conv_forward)
 _forward.add_for_forward()
 conv2d_forward.symptom(*sliding.PADDING_ASSUMED, when=NOT_ONE)
+conv2d_forward.symptom(*sliding.PADDING_ASSUMED, when="padding > 1")
 _forward.add(
     *sliding.PADDING_ASSUMED,
     {"_padded(x, padding": "_padded(x, 1"},
@@ -143,6 +144,8 @@ _backward.add(
     _LAST_DW,
     _LAST_DX | _LAST_DW,
     {"dw +=": "dw ="},
+    {"grad_out.sum(dim=(0, 2, 3))": "grad_out[-1].sum(dim=(1, 2))"},
+    {"grad_out.sum(dim=(0, 2, 3))": "grad_out[-1, :, -1, -1]"},
 )
 conv2d_backward.slip(*FLIPPED, {"grad_out, w)": "grad_out, w.flip(2, 3))"})
 _DB = "grad_out.sum(dim=(0, 2, 3))"
@@ -160,7 +163,6 @@ conv2d_backward.slip(
     "The bias gradient is summed over the wrong axes. A filter's bias serves every image, row and "
     "column, so only the filter axis remains.",
     *({"dim=(0, 2, 3)": axes} for axes in ("", "dim=0", "dim=(2, 3)", "dim=(1, 2, 3)")),
-    {_DB: "grad_out[-1].sum(dim=(1, 2))"},
 )
 
 

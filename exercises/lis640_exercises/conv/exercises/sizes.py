@@ -60,13 +60,10 @@ conv_output_size.slip(
     *sliding.NOT_FLOORED,
     {_SIZE: _QUOTIENT},
     {_SIZE: f"round({_QUOTIENT})"},
+    {f"{_SIZE} + 1": f"round({_QUOTIENT} + 1)"},
     {_SIZE: "(size - kernel + 2 * padding + stride - 1) // stride"},
 )
-conv_output_size.slip(
-    "padding-one-sided",
-    "The padding counts once. It is added on both sides.",
-    {"2 * padding": "padding"},
-)
+conv_output_size.slip(*sliding.PADDING_ONE_SIDED, {"2 * padding": "padding"})
 conv_output_size.slip("padding-ignored", "The padding is left out.", {" + 2 * padding": ""})
 conv_output_size.slip(
     "padding-subtracted",
@@ -101,7 +98,7 @@ def same_padding(draw: Draw) -> Iterator[Case]:
         yield Case(f"a kernel of {kernel}", kernel)
 
 
-_HALF = "(kernel - 1) // 2"
+_HALF = "kernel // 2"
 same_padding.slip(
     "padding-for-both-sides",
     "That is the padding of both sides together. Each side gets half.",

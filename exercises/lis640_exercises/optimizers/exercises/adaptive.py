@@ -18,7 +18,7 @@ REVERSED = (
 )
 NOT_AN_AVERAGE = (
     "new-term-not-weighted",
-    "A moving average adds its new term whole. The weights of the old and the new must add up to 1.",
+    "A moving average adds its new term whole. The old and the new weight must add up to 1.",
 )
 RATE_IGNORED = ("rate-ignored", "A fixed number stands in for a decay rate. Use the argument.")
 
@@ -201,6 +201,7 @@ adam_step.slip(
     "they are too small, by a factor that depends on the step number t.",
     {_FIRST: "", _SECOND: ""},
     {_FIRST: "", _SECOND: "", **_EPS_INSIDE},
+    {_FIRST: "", _SECOND: "", "+ eps), m": "+ 1e-8), m"},
     {_FIRST: ""},
     {_SECOND: ""},
 )

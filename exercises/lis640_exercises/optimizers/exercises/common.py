@@ -7,15 +7,19 @@ import numpy as np
 from lis640_grader import Case, Draw, Exercise
 
 TRAITS = {"there is more than one step": lambda case: len(case.grad) > 1}
-EPS_TRAITS = TRAITS | {"eps is large": lambda case: case.eps > 0.01}
-# The shape of the weights, the number of steps, and whether the rule's settings are given.
+EPS_MATTERS = "eps is large or a gradient is 0"
+EPS_TRAITS = TRAITS | {EPS_MATTERS: lambda case: case.eps > 0.01 or not np.all(case.grad)}
+# How many of the rule's settings a case gives.
+DEFAULTS, RATES, ALL = range(3)
+# The shape of the weights, the number of steps, and the settings.
 RUNS = {
-    "one step with the defaults": ((3,), 1, False),
-    "two steps with the defaults": ((2, 2), 2, False),
-    "five steps with the defaults": ((4,), 5, False),
-    "one step with other settings": ((2, 3), 1, True),
-    "two steps with other settings": ((3,), 2, True),
-    "four steps with other settings": ((2, 1, 1, 2), 4, True),
+    "one step with the defaults": ((3,), 1, DEFAULTS),
+    "two steps with the defaults": ((2, 2), 2, DEFAULTS),
+    "five steps with the defaults": ((4,), 5, DEFAULTS),
+    "one step with other settings": ((2, 3), 1, ALL),
+    "two steps with other settings": ((3,), 2, RATES),
+    "three steps with other settings": ((2,), 3, ALL),
+    "four steps with other settings": ((2, 1, 1, 2), 4, ALL),
 }
 
 
@@ -25,14 +29,14 @@ def runs(draw: Draw, state: str, rates: int, eps: bool, counted: bool = False) -
     `state` has a letter per tensor: "s" for one of any sign, and "p" for a positive one.
     """
 
-    def case(label: str, grads: list[np.ndarray], given: bool, t: int = 1) -> Case:
+    def case(label: str, grads: list[np.ndarray], given: int, t: int = 1) -> Case:
         shape = grads[0].shape
         tensors = [np.zeros(shape) if t == 1 else _midway(draw, kind, shape) for kind in state]
-        settings = [draw.number(0.55, 0.65), draw.number(0.75, 0.85)][:rates]
-        settings += [draw.number(0.2, 0.6)] * eps
+        settings = [draw.number(0.55, 0.65), draw.number(0.75, 0.85)][: rates * (given >= RATES)]
+        settings += [draw.number(0.2, 0.6)] * (eps and given == ALL)
         # Large steps and small weights keep an error in the step from hiding behind the weight.
         w, lr = draw.signed(*shape, high=0.5), draw.number(0.2, 0.6)
-        return Case(label, w, grads, *tensors, *[t] * counted, lr, *settings * given)
+        return Case(label, w, grads, *tensors, *[t] * counted, lr, *settings)
 
     def gradients(steps: int, *shape: int) -> list[np.ndarray]:
         return [draw.signed(*shape, low=0.5, high=3) for _ in range(steps)]
@@ -42,12 +46,12 @@ def runs(draw: Draw, state: str, rates: int, eps: bool, counted: bool = False) -
     yield Case("small whole numbers", w, [grad], *zeros, *[1] * counted, 0.5)
     for label, (shape, steps, given) in RUNS.items():
         yield case(label, gradients(steps, *shape), given)
-    yield case("one step in the middle of training", gradients(1, 3), False, draw.integer(5, 9))
-    yield case("three steps in the middle of training", gradients(3, 2), True, draw.integer(3, 4))
-    yield case("a steep and a flat direction", [g * [16, 0.25] for g in gradients(3, 2)], False)
-    yield case("a weight without a gradient", [g * [1, 0, 1] for g in gradients(2, 3)], False)
+    yield case("one step in the middle of training", gradients(1, 3), DEFAULTS, draw.integer(5, 9))
+    yield case("three steps in the middle of training", gradients(3, 2), ALL, draw.integer(3, 4))
+    yield case("a steep and a flat direction", [g * [16, 0.25] for g in gradients(3, 2)], DEFAULTS)
+    yield case("a weight without a gradient", [g * [1, 0, 1] for g in gradients(2, 3)], DEFAULTS)
     (grad,) = gradients(1, 3)
-    yield case("a gradient that turns around", [grad, -2 * grad, grad / 2], True)
+    yield case("a gradient that turns around", [grad, -2 * grad, grad / 2], RATES)
 
 
 def _midway(draw: Draw, kind: str, shape: tuple[int, ...]) -> np.ndarray:
@@ -75,6 +79,12 @@ def descent_slips(step: Exercise) -> None:
 
 def eps_slips(step: Exercise, squares: str) -> None:
     denominator = f"({squares}.sqrt() + eps)"
+    step.symptom(
+        "eps-mishandled",
+        "eps is missing or misplaced. It is added to the square root, in the denominator, and "
+        "nowhere else.",
+        when=EPS_MATTERS,
+    )
     step.slip(
         "eps-misplaced",
         "eps is in the wrong place. Here it is added to the square root, in the denominator.",

@@ -135,7 +135,7 @@ def momentum_step(draw: Draw) -> Iterator[Case]:
 _momentum_slips(momentum_step, "rho")
 momentum_step.slip(
     "moving-average-form",
-    "This is the moving-average form of momentum. In the summing form, the gradient is added whole.",
+    "This is the moving-average form of momentum. The summing form adds the whole gradient.",
     {"v + grad": "v + (1 - rho) * grad"},
 )
 momentum_step.slip(
