@@ -65,6 +65,12 @@ SAME = {
     "x/100000": ["1e-5x", "1E-5*x", "10^-5 x", ".00001x", "x*10⁻⁵"],
     "abs(x)*abs(y)": ["|x||y|", "|xy|", "||x|*y|", r"\lvert x y\rvert"],
     "x": ["ln(1+e^x) - ln(1+e^-x)", r"\sqrt[3]{x^3}", "x+y-y", "tanh^-1(tanh(x))", "--x"],
+    "max(x/100, x)": ["max(0,01x, x)"],
+    "x/2": ["0,5x", "y = 0,5·x"],
+    "step(x)": [
+        "1 if x>0,0 otherwise",
+        r"\left\{\begin{array}{ll}1 & x>0\\0 & \text{else}\end{array}\right.",
+    ],
     "x^2*y": ["x^2y", "x²y", "yx^2"],
     "exp(-x^2/2)": ["e^(-x^2/2)", "e^{-x²/2}", "e^-0.5x^2"],
     "(1-sigmoid(x))^3": ["1-3σ(x)+3σ(x)²-σ(x)³", "σ(-x)^3"],

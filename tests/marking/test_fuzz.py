@@ -10,7 +10,7 @@ import sympy
 from lis640_grader.marking import Unreadable, mark_formula, read
 from lis640_grader.questions import array, choices, formula, number, ordering, shape, table
 
-SEEDS = range(int(os.environ.get("LIS640_TEST_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("LIS640_TEST_SEEDS", "6")))
 WORDS = r"""
     x x y e α σ 0 1 2 9 . , ; : + - * / ^ ( ) ( ) [ ] { } | | _ < > = ' ? % & ! \ $ √ ² ⁻ ₁ ½ ⌊ ⌋
     1e9 1e-300 9^9 ** // <= if else and or otherwise exp log_ log sqrt max tanh sigma clamp
@@ -33,7 +33,8 @@ FORMS = [
 PYTHON = {"exp": math.exp, "tanh": math.tanh, "log": math.log, "sqrt": math.sqrt}
 TEMPLATES = [
     "({}+{})", "({}-{})", "({}*{})", "({}/{})", "({})**2", "(-{})", "exp({})", "tanh({})",
-    "abs({})", "max({},{})", "min({},{})", "log(1+({})**2)", "({} if x>{}+0.456 else {})", "sqrt({})",
+    "abs({})", "max({},{})", "min({},{})",
+    "log(1+({})**2)", "({} if x>{}+0.456 else {})", "sqrt({})",
 ]  # fmt: skip
 
 

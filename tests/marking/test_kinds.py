@@ -44,7 +44,8 @@ CORRECT = [
               r"\begin{bmatrix} 1 & 2 \\ 3 & -4 \end{bmatrix}"]),
     (SHAPE, ["3x32x32", "(3, 32, 32)", "3×32×32", "3 X 32 X 32", "[3,32,32]", "3 32 32", "3*32*32",
              "torch.Size([3, 32, 32])", "(3,32, 32,)", r"3 \times 32 \times 32", "3 by 32 by 32"]),
-    (WIDE, ["64x4,096", "(64, 4,096)", "64,4096", "(64, 64*64)"]),
+    (WIDE, ["64x4,096", "(64, 4,096)", "64,4096", "(64, 64*64)", "(64,64*64)", "64 x 64*64",
+            "64 × 64·64"]),
     (shape((9216,)), ["9216", "(9216,)"]),
     (ONE, ["A", "a", "(a)", "A.", "a) ReLU", "relu", "option A", "Ａ"]),
     (MANY, ["A, B, C", "cab", "a b and c", "A;B;C"]),
@@ -57,7 +58,7 @@ CORRECT = [
 INCORRECT = [
     (WHOLE, {"23297": None, "23296.0001": None, "23,232": "no-bias", "105/8": "no-floor"}),
     (DECIMAL, {"0.73": None, "0.733": None, "-0.731": None, "0.269": "sign"}),
-    (number(0.25, decimals=2), {"0.26": None, "0.24": None, "0.3": None}),
+    (number(0.25, decimals=2), {"0.26": None, "0.24": None, "0.259": None}),
     (VECTOR, {"0.5, 2": "short", "0.5, -1.5, 2, 0": None, "0.5 1.5 2": None, "0.5": None}),
     (MATRIX, {"1 3; 2 -4": "transposed", "1 2 3": None, "1; 2; 3; -4": None}),
     (SHAPE, {"32x32x3": None, "3072": None, "1x3x32x32": None, "3x32.5x32.5": "no-floor"}),

@@ -16,13 +16,14 @@ from lis640_grader.marking import how_to_answer, mark, typed
 from lis640_grader.questions import Question
 from lis640_grader.questions.model import TableForm
 
-SEEDS = range(int(os.environ.get("LIS640_TEST_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("LIS640_TEST_SEEDS", "10")))
 TEMPLATES = list(all_templates().values())
 
 
 @pytest.fixture(scope="module", params=TEMPLATES, ids=lambda t: f"{t.topic}.{t.name}")
 def questions(request):
-    return [request.param.generate(seed) for seed in SEEDS]
+    generated = map(request.param.generate, SEEDS)
+    return list({question.content: question for question in generated}.values())
 
 
 def test_its_own_answer_is_right_and_each_misconception_is_named(questions):

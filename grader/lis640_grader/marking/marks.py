@@ -79,7 +79,7 @@ def _same(form: Form, given: Any, known: Any, slack: int = 1) -> bool:
     if isinstance(form, TableForm):
         return all(_same_cells(form, given, known, slack))
     if isinstance(form, NumberForm | ArrayForm) and form.decimals is not None:
-        return _near(given, known, slack * _LAST_PLACE / Fraction(10) ** form.decimals)
+        return _near(given, known, form.decimals, slack)
     return bool(given == known)
 
 
@@ -88,7 +88,11 @@ def _same_cells(form: TableForm, given: Any, known: Any, slack: int = 1) -> tupl
     return tuple(_same(blank, a, b, slack) for (_, blank), a, b in cells)
 
 
-def _near(a: Any, b: Any, tolerance: Fraction) -> bool:
-    if isinstance(a, tuple) and isinstance(b, tuple) and len(a) == len(b):
-        return all(map(_near, a, b, itertools.repeat(tolerance)))
-    return isinstance(a, Fraction) and isinstance(b, Fraction) and abs(a - b) <= tolerance
+def _near(given: Any, known: Any, decimals: int, slack: int) -> bool:
+    """Near both as it stands and once rounded, so that 0.59 is not 0.5 to one decimal place."""
+    if isinstance(given, tuple) and isinstance(known, tuple) and len(given) == len(known):
+        return all(_near(a, b, decimals, slack) for a, b in zip(given, known, strict=True))
+    if not (isinstance(given, Fraction) and isinstance(known, Fraction)):
+        return False
+    tolerance = slack * _LAST_PLACE / Fraction(10) ** decimals
+    return max(abs(given - known), abs(round(given, decimals) - known)) <= tolerance

@@ -10,6 +10,7 @@ from .evaluation import Calculator
 from .formulas import read_formula
 from .outcome import Unreadable
 from .spelling import Text
+from .tokens import SEPARATES_BY_COMMA
 
 Vector = tuple[Fraction, ...]
 
@@ -46,8 +47,8 @@ def read_number(text: Text, whole: bool, forbidden: Iterable[str] = ()) -> Fract
 def _without_separators(text: Text, whole: bool) -> Text:
     """Drops thousands separators and turns decimal commas into points."""
     text = text.sub(r"\{,\}", ",")
-    has_arguments = re.search(r"(?i)(max|min|pow|log|root|clip|clamp|mod)\w*\s*[({]", text.string)
-    run = r"\d+(?:[.,'_ ]\d+)+" if not has_arguments else r"\d+(?:[.'_ ]\d+)+"
+    commas = "" if SEPARATES_BY_COMMA.search(text.string) else ","
+    run = rf"\d+(?:[.'_ {commas}]\d+)+"
     for match in reversed(list(re.finditer(run, text.string))):
         start, stop = match.span()
         digits = _plain_digits(match[0], whole, text.origins[start])
@@ -120,7 +121,7 @@ def read_shape(text: Text, whole: bool) -> Vector:
     """`3x32x32`, `(3, 32, 32)`, `3 32 32` or `torch.Size([3, 32, 32])`."""
     text = _unbracketed(text.sub(_WORKING, "").sub(_CALLS, "").sub(r"\.$", ""))
     text = text.sub(r"(?<=\d),(?=0\d\d\b)", "")  # No size starts with a zero: 4,096 is one.
-    for separator in (r",\s+|;", r"[xX*]|\bby\b", ",", r"\s+"):
+    for separator in (r",\s+|;", r"[xX]|\bby\b", ",", r"\s\*\s", r"\*", r"\s+"):
         if len(sizes := text.split(separator)) > 1:
             break
     if separator.startswith(",") or any(re.search(r",(?!\d{3}\b)", s.string) for s in sizes):

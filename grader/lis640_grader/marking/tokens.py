@@ -12,6 +12,9 @@ MAX_TOKENS = 250
 MAX_DIGITS = 45
 MAX_WORD = 40
 
+# Where a comma may part arguments or cases, it is not taken for a decimal comma.
+SEPARATES_BY_COMMA = re.compile(r"(?i)[<>=]|max|min|pow|log|root|clip|clamp|mod|step|heaviside")
+
 _NAME = r"\\?[a-zA-Z]\w*(?:\{[\w+\-, ]*\})?\s*(?:'+|\^\{?'+\}?)?"
 _CALL = rf"{_NAME}(?:\s*\([^()<>=]*\))?"
 _D = r"(?:\\?d|∂)"
@@ -31,6 +34,7 @@ _REWRITES = [
     (r"\bo\.w\b\.?", "otherwise"),
     (r"\.(?:astype|to|type)\([\w.]+\)", ""),
     (r"(?<![\w.])[1I]\s*_(?=[{(\[])", " float"),
+    (r"(?<![\w.])0,(?=0\d)", "0."),
     (r"\bexp\s*\^", "e^"),
     (r"\b(tanh?)\s*\^\s*(?:-1|[{(]-1[})])", r"a\1 "),
     # In LaTeX, \frac12 is a half.
@@ -64,6 +68,8 @@ def tokenize(text: Text, vocabulary: Vocabulary) -> list[Token]:
         text = text.part(label.end(), len(text.string))
     if (restated := re.search(_DERIVATIVE, text.string)) and not _is_quotient(restated, vocabulary):
         raise Unreadable(_RESTATED, text.origins[restated.start()])
+    if not SEPARATES_BY_COMMA.search(text.string):
+        text = text.sub(r"(?<=\d),(?=\d)(?!\d{3}(?!\d))", ".")
     tokens = list(_tokens(text, vocabulary))
     if len(tokens) > MAX_TOKENS:
         raise Unreadable("This formula is too long. Simplify it.", tokens[MAX_TOKENS].position)

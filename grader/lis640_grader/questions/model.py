@@ -30,7 +30,7 @@ class FormulaForm(Struct, frozen=True, tag="formula"):
 
 
 class NumberForm(Struct, frozen=True, tag="number"):
-    """Right when less than 10**-decimals off. With no decimals, a whole number, matched exactly."""
+    """Right when less than 10**-decimals off, also once rounded. With no decimals, exact."""
 
     decimals: int | None = None
     forbidden: tuple[str, ...] = ()
