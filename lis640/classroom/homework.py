@@ -116,12 +116,16 @@ def _mark(
         return 0
     with progress("Grading", len(jobs)) as advance, closing(grade(jobs)) as outcomes:
         for job, outcome in outcomes:
-            if isinstance(outcome, str):
-                book.record(receipts[job.id], [], failure=outcome)
-            else:
-                book.record(receipts[job.id], map(_as_mark, outcome.exercises), outcome.notes)
+            record_outcome(book, receipts[job.id], outcome)
             advance()
     return len(jobs)
+
+
+def record_outcome(book: Gradebook, receipt: Receipt, outcome: Outcome) -> None:
+    if isinstance(outcome, str):
+        book.record(receipt, [], failure=outcome)
+    else:
+        book.record(receipt, map(_as_mark, outcome.exercises), outcome.notes)
 
 
 def _as_mark(result: ExerciseResult) -> Mark:

@@ -37,9 +37,9 @@ def show(published: Published, as_json: bool = False, marked: int | None = None)
     """`marked` is how many submissions this run had to mark."""
     if as_json:
         click.echo(class_json(published, marked=marked or 0))
-        _print([("Note", published.remarks)], err=True)
+        print_sections([("Note", published.remarks)], err=True)
     else:
-        _print(_sections(published, marked))
+        print_sections(_sections(published, marked))
 
 
 def show_changes(published: Published, as_json: bool, students: int) -> None:
@@ -47,7 +47,7 @@ def show_changes(published: Published, as_json: bool, students: int) -> None:
         show(published, as_json)
         return
     done = [f"{students} student{'s' * (students != 1)}. {published.folder} is up to date."]
-    _print([("Adjusted", done), _moves(published), ("Note", published.remarks)])
+    print_sections([("Adjusted", done), _moves(published), ("Note", published.remarks)])
 
 
 def class_json(published: Published, **more: Any) -> str:
@@ -165,7 +165,7 @@ def _points(score: float | None) -> str:
     return "none" if score is None else f"{score:g}"
 
 
-def _print(sections: Iterable[Section], err: bool = False) -> None:
+def print_sections(sections: Iterable[Section], err: bool = False) -> None:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")
     for title, lines in sections:
