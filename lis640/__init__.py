@@ -7,7 +7,11 @@ import importlib
 from typing import Any
 
 _HOMES = {
+    "answer": "live.answering",
+    "check": "live.checks",
     "quiz": "practice.start",
+    "show": "live.showing",
+    "start": "live.session",
 }
 
 

@@ -1,15 +1,20 @@
 """Grades one submission, from its path to its result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lis640.assignment import Assignment
 from lis640.consent import may_run_unconfined
 from lis640.folders import cache_folder, data_folder
 from lis640_grader.errors import InputError
 from lis640_grader.result import SubmissionResult
 from lis640_grader.sandbox import Sandbox
+
+if TYPE_CHECKING:  # A student kit has no assignments.
+    from lis640.assignment import Assignment
+    from lis640.scheme import Scheme
+    from lis640_grader.reading import Submission
 
 WORKER = "lis640_grader.worker"
 
@@ -27,33 +32,51 @@ def start_sandbox(trust: bool) -> Sandbox:
     return sandbox
 
 
-def chosen_exercises(assignment: Assignment, only: Sequence[str]) -> tuple[list[str], str] | None:
+def chosen_exercises(assignment: "Assignment", only: Sequence[str]) -> tuple[list[str], str] | None:
     """The list that the user asked for, and words for it. None leaves it to the submissions."""
     if only:
-        names = assignment.course.select(only)
+        names = list(dict.fromkeys(each for name in only for each in assignment.members(name)))
         if assignment.path:
-            names = [name for name in names if name in assignment.names]
+            names = [name for name in names if name in {*assignment.names, *assignment.questions}]
             if not names:
                 raise InputError(f"--only names no exercise of {assignment.path}.")
         return names, "the exercises named by --only"
     if assignment.path:
-        return assignment.names, f"the exercises of {assignment.file.title}"
+        return [
+            *assignment.names,
+            *assignment.questions,
+        ], f"the exercises of {assignment.file.title}"
     return None
 
 
 def grade_submission(
-    path: Path, assignment: Assignment, only: Sequence[str], seed: int | None, sandbox: Sandbox
+    path: Path, assignment: "Assignment", only: Sequence[str], seed: int | None, sandbox: Sandbox
 ) -> Graded:
-    from lis640_grader.reading import Code, read_submission
+    from lis640_grader.reading import read_submission
 
-    known = assignment.course.listings
-    submission = read_submission(path, known)
+    def scheme_for(names: Sequence[str], called: Sequence[str]) -> "Scheme":
+        return assignment.scheme(names, seed, called)
+
+    known, chosen = assignment.course.listings, chosen_exercises(assignment, only)
+    sandbox.hide(path, *assignment.private_paths)
+    return grade_chosen(read_submission(path, known), known, chosen, scheme_for, sandbox)
+
+
+def grade_chosen(
+    submission: "Submission",
+    known: Collection[str],
+    chosen: tuple[list[str], str] | None,
+    scheme_for: Callable[[Sequence[str], Sequence[str]], "Scheme"],
+    sandbox: Sandbox,
+) -> Graded:
+    """`scheme_for` takes the names to grade, and the exercises that their code calls."""
+    from lis640_grader.reading import Code
+
     code = Code(submission)
     defined = {name: found for name in known if (found := code.find(name))}
-    names, basis = chosen_exercises(assignment, only) or ([*defined], "the exercises it defines")
+    names, basis = chosen or ([*defined], "the exercises it defines")
     called = [other for name in names if name in defined for other in defined[name].reaches]
-    scheme = assignment.scheme(names, seed, [name for name in called if name in known])
+    scheme = scheme_for(names, [name for name in called if name in known])
     submission = replace(submission, notes=(*submission.notes, *code.notes))
-    sandbox.hide(path, *assignment.private_paths)
     sandbox.prepare(scheme.grader.plans())
     return Graded(scheme.grade(submission, sandbox.lane()), basis)

@@ -1,9 +1,10 @@
 """A marking scheme: all that grading a submission takes, as data that can be sent or saved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from lis640.answers import Asked, marked, typed_answers
 from lis640_grader.grading import Grader
 from lis640_grader.key import Key
 from lis640_grader.reading import Submission
@@ -13,16 +14,32 @@ from lis640_grader.sandbox import Lane, Limits
 
 @dataclass(frozen=True)
 class Scheme:
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # of exercises and of questions
     keys: tuple[Key, ...]  # also of exercises that are not graded, but may be to blame
     limits: Limits
+    questions: tuple[Asked, ...] = ()
 
     @cached_property
     def grader(self) -> Grader:
         return Grader(self.keys, self.limits)
 
+    @property
+    def points(self) -> dict[str, float]:
+        known = {key.name: key.points for key in self.keys}
+        known |= {asked.name: asked.points for asked in self.questions}
+        return {name: known[name] for name in self.names}
+
     def grade(
         self, submission: Submission, lane: Lane, names: Sequence[str] | None = None
     ) -> SubmissionResult:
         """The lane's sandbox must have been prepared with `grader.plans()`."""
-        return self.grader.grade(submission, self.names if names is None else names, lane)
+        names = self.names if names is None else names
+        typed = typed_answers(submission) if self.questions else {}
+        results = {
+            asked.name: marked(asked.name, asked.question, asked.points, typed.get(asked.name))
+            for asked in self.questions
+            if asked.name in names
+        }
+        graded = self.grader.grade(submission, [n for n in names if n not in results], lane)
+        results |= {result.name: result for result in graded.exercises}
+        return replace(graded, exercises=tuple(results[name] for name in names))

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from lis640.kits import distribution
 from lis640_grader.errors import InputError, unknown_name
 
 
@@ -33,6 +34,6 @@ class LazyCommands(click.Group):
 
 
 @click.group(cls=LazyCommands)
-@click.version_option(package_name="lis640")
+@click.version_option(package_name=distribution())
 def main() -> None:
     """Exercises, quizzes and exams for an introductory deep-learning course."""

@@ -3,7 +3,7 @@
 import itertools
 import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
@@ -42,13 +42,24 @@ def show_submission(console: Console, result: SubmissionResult, basis: str) -> N
         console.print(plain(f"Note: {note}", "yellow"))
     if not result.exercises:
         console.print("It defines no exercise. `lis640 list` shows their names.")
-    width = max((len(exercise.name) for exercise in result.exercises), default=0)
     console.print()
-    for exercise in result.exercises:
+    show_exercises(console, result.exercises)
+    console.print(Text(f"\nScore: {result.score:g} / {result.max_score:g}", "bold"))
+
+
+def show_exercises(console: Console, exercises: Sequence[ExerciseResult]) -> None:
+    width = max((len(exercise.name) for exercise in exercises), default=0)
+    for exercise in exercises:
         console.print(_headline(exercise, width))
         if exercise.status not in ("passed", "missing"):
             console.print(Padding(Group(*_feedback(exercise)), (0, 0, 1, 4), expand=False))
-    console.print(Text(f"\nScore: {result.score:g} / {result.max_score:g}", "bold"))
+
+
+def as_text(exercises: Sequence[ExerciseResult]) -> str:
+    console = Console(color_system=None, force_jupyter=False, highlight=False, width=100)
+    with console.capture() as captured:
+        show_exercises(console, exercises)
+    return "\n".join(line.rstrip() for line in captured.get().rstrip().splitlines())
 
 
 def _headline(exercise: ExerciseResult, width: int) -> Text:

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from lis640.course.questions import all_templates
 from lis640.folders import data_folder
 from lis640_grader.marking import Mark
 from lis640_grader.questions import Question
 
 from . import planning
 from .history import History
+from .offer import offered_questions
 from .session import Screen, show_solved, take
 from .source import Source, select
 
@@ -32,7 +32,7 @@ def quiz(
     templates. With `solutions`, the questions are shown solved instead of being asked.
     """
     screen, history, rng, now = _screen(), own_history(), Random(seed), datetime.now(UTC)
-    known = list(all_templates(map(Path, files)).values())
+    known = offered_questions(map(Path, files))
     names = names or tuple(Path(file).stem for file in files)
     sources: Sequence[Source]
     if names:
@@ -60,7 +60,7 @@ def own_history() -> History:
 
 
 def own_progress(files: Sequence[Path] = ()) -> list[planning.TopicProgress]:
-    sources = list(all_templates(files).values())
+    sources = offered_questions(files)
     return planning.progress(sources, own_history().records(), datetime.now(UTC))
 
 

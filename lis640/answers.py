@@ -1,0 +1,100 @@
+"""Answer cells: read as text from a saved file, never executed, and marked."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lis640_grader.questions.model import Form, Question
+from lis640_grader.reading import SourceFile, Submission
+from lis640_grader.reading.answers import SPARE
+from lis640_grader.result import ExerciseResult
+
+UNREADABLE = "unreadable-answer"
+MAX_SHOWN = 2000
+_CALL = re.compile(r"""^[ \t]*(?:lis640\.)?answer\(\s*(["'])([^"'\n]+)\1""", re.MULTILINE)
+_ANSWER = re.compile(
+    r"""\s*,\s*(?:[rR]?(?P<quote>\"\"\"|'''|"(?!"")|'(?!''))(?P<text>.*?)(?P=quote)"""
+    r"""|(?P<number>-?\d+(?:\.\d+)?))\s*(?:,\s*)?\)""",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Asked:
+    name: str
+    question: Question
+    points: float
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What an answer cell holds. With a `problem`, `text` is what remains of a damaged cell."""
+
+    text: str
+    problem: str = ""
+
+
+def typed_answers(submission: Submission) -> dict[str, Typed]:
+    """Each question's last answer that is not blank. A backup yields to the file beside it."""
+    cells = (cell for file in sorted(submission.files, key=_preference) for cell in file.cells)
+    found = (answer for cell in cells for answer in answers_in(cell.text))
+    return {name: typed for name, typed in found if typed.text or typed.problem}
+
+
+def answers_in(code: str) -> Iterator[tuple[str, Typed]]:
+    calls = list(_CALL.finditer(code))
+    for call, end in zip(calls, [*(c.start() for c in calls[1:]), len(code)], strict=False):
+        if answer := _ANSWER.match(code, call.end(), end):
+            yield call[2], Typed((answer["number"] or answer["text"]).strip())
+        else:
+            problem = f'Write it between the quotes: lis640.answer("{call[2]}", r"""here""")'
+            yield call[2], Typed(code[call.start() : end].strip()[:MAX_SHOWN], problem)
+
+
+def marked(name: str, question: Question, points: float, typed: Typed | None) -> ExerciseResult:
+    from lis640_grader.marking import mark
+
+    if typed is None:
+        return ExerciseResult(name, "missing", 0, points, message="No answer was given.")
+    shown, found = typed.text[:MAX_SHOWN], mark(question, typed.text)
+    if typed.problem or found.status == "unreadable":
+        message = _cannot_read(typed.problem or found.problem)
+        return ExerciseResult(name, "error", 0, points, UNREADABLE, message, code=shown)
+    if found.status == "correct":
+        return ExerciseResult(name, "passed", points, points)
+    verdict = "only partly right" if found.credit else "not right"
+    known = found.misconception
+    return ExerciseResult(
+        name,
+        "failed",
+        round(found.credit * points, 4),
+        points,
+        known.id if known else None,
+        f"Your answer, read as {found.reading}, is {verdict}."
+        + (f"\n{known.explanation}" if known else ""),
+        code=shown,
+        behaviour=found.reading,
+    )
+
+
+def reading_of(form: Form | None, typed: Typed | None) -> tuple[bool, str]:
+    """Whether the answer can be read, and words for how. With no form, any text will do."""
+    from lis640_grader.marking import Unreadable, how_to_answer, read
+
+    if typed is None or not (typed.text or typed.problem):
+        return False, f"No answer yet. {how_to_answer(form) if form else ''}".strip()
+    if typed.problem:
+        return False, _cannot_read(typed.problem)
+    try:
+        return True, f"Will be read as: {read(form, typed.text).shown if form else typed.text}"
+    except Unreadable as error:
+        return False, _cannot_read(error.problem)
+
+
+def _cannot_read(problem: str) -> str:
+    return f"This answer cannot be read, so it cannot be marked. {problem}"
+
+
+def _preference(file: SourceFile) -> tuple[bool, bool, int, str]:
+    stem = re.sub(r"\d+", lambda number: number[0].zfill(12), file.path.rpartition(".")[0])
+    return not SPARE.search(file.path.lower()), file.is_notebook, -file.path.count("/"), stem

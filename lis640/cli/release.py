@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("assignment", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for student/ and instructor/.",
+)
+@click.option(
+    "--refreeze", is_flag=True, help="Take in exercises and questions changed since the release."
+)
+def command(assignment: Path, out: Path, refreeze: bool) -> None:
+    """Build an assignment's notebook, student kit, solutions, and Gradescope and Otter bundles."""
+    from lis640.feedback.terminal import open_console
+    from lis640.release.building import release
+    from lis640.release.summary import show_release
+
+    console = open_console()
+    with console.status("Auditing and building"):
+        released = release(assignment, out, refreeze)
+    show_release(console, released, assignment, out)

@@ -1,0 +1,151 @@
+"""A student's code as the live objects of a notebook, run in their own process."""
+
+import ast
+import functools
+import inspect
+import linecache
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
+from importlib import import_module
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import Any
+
+from msgspec.structs import replace
+
+from lis640_grader.reading import Definition
+from lis640_grader.reading.shapes import is_stub
+from lis640_grader.sandbox import Limits
+from lis640_grader.wire import Plan, Run
+from lis640_grader.worker.running import Runner
+from lis640_grader.worker.surroundings import random_state_kept
+
+from .timer import cpu_limit
+
+
+class LiveStudent:
+    def __init__(self, names: Mapping[str, Any]) -> None:
+        self._names = names
+        self._files: dict[str, str] = {}  # by the place that feedback names
+
+    def find(self, name: str) -> Definition | None:
+        if not callable(found := self._object(name)):
+            return None
+        source, node = _source(found)
+        reached = dict(_reached(found, set()))
+        reaches = frozenset(name for (_, name), value in reached.items() if _functions(value))
+        line, stub = (node.lineno, is_stub(node)) if node else (0, False)
+        return Definition(name, line, source, stub, None, reaches - {name.partition(".")[0]})
+
+    def line(self, place: str, number: int) -> str | None:
+        return linecache.getline(self._files[place], number) if place in self._files else None
+
+    def run(self, plan: Plan, limits: Limits) -> Run:
+        objects = [self._object(name) for name in plan.needs]
+        for module in plan.preload:
+            import_module(module)
+        with random_state_kept(), cpu_limit(limits), ExitStack() as undo:
+            run = Runner(plan).run(lambda: _with_bans_in_force(objects, undo))
+        places = self._places(objects)
+        failures = {
+            index: replace(found, frames=tuple((places.get(f, f), n) for f, n in found.frames))
+            for index, found in run.failures.items()
+        }
+        return replace(run, failures=failures)
+
+    def _object(self, name: str) -> Any:
+        first, *rest = name.split(".")
+        if name in self._names:
+            return self._names[name]
+        return functools.reduce(lambda o, n: getattr(o, n, None), rest, self._names.get(first))
+
+    def _places(self, objects: list[Any]) -> dict[str, str]:
+        """Words for each cell or file, in place of the kernel's name for it."""
+        reached = [value for found in objects for _, value in _reached(found, set())]
+        places: dict[str, str] = {}
+        for function in (f for found in objects + reached for f in _functions(found)):
+            file = function.__code__.co_filename
+            is_cell = function.__globals__.get("__file__") != file
+            owner = function.__qualname__.partition(".")[0]
+            places.setdefault(file, f"the cell of {owner}" if is_cell else Path(file).name)
+        self._files |= {place: file for file, place in places.items()}
+        return places
+
+
+def _functions(found: Any) -> list[FunctionType]:
+    """The student's own functions behind a function, a wrapper or a class."""
+    if isinstance(found, type):
+        members = (member for owner in found.__mro__ for member in vars(owner).values())
+        return [f for member in members if not isinstance(member, type) for f in _functions(member)]
+    if isinstance(found, functools.partial):
+        return _functions(found.func)
+    with suppress(Exception):  # Any global may come here, whatever its __getattr__ does.
+        found = inspect.unwrap(found)
+    if isinstance(found, FunctionType) and not _is_library(found.__code__.co_filename):
+        return [found]
+    return []
+
+
+def _is_library(file: str) -> bool:
+    return "-packages" in file or file.startswith((str(Path(inspect.__file__).parent), "<frozen"))
+
+
+def _reached(
+    found: Any, seen: set[tuple[int, str]]
+) -> Iterator[tuple[tuple[FunctionType, str], Any]]:
+    """Each global that the code uses, however indirectly: (its user, its name), and its value."""
+    for function in _functions(found):
+        scope = function.__globals__
+        for name in _names_in(function.__code__):
+            if name in scope and (id(scope), name) not in seen:
+                seen.add((id(scope), name))
+                yield (function, name), scope[name]
+                yield from _reached(scope[name], seen)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+def _with_bans_in_force(objects: list[Any], undo: ExitStack) -> list[Any]:
+    """Grading runs `from numpy import tanh` after the ban is set. Here it ran long before."""
+    undo.close()
+    for (function, name), value in [each for found in objects for each in _reached(found, set())]:
+        if callable(value) and not _functions(value):
+            home = sys.modules.get(getattr(value, "__module__", None) or "numpy")
+            guarded = vars(home).get(getattr(value, "__name__", "")) if home else None
+            if getattr(guarded, "__wrapped__", None) is value:
+                undo.callback(function.__globals__.__setitem__, name, value)
+                function.__globals__[name] = guarded
+    return objects
+
+
+def _source(found: Any) -> tuple[str, ast.stmt | None]:
+    """The definition that made this object, if its text is still there and is all of it."""
+    codes = [function.__code__ for function in _functions(found)]
+    if isinstance(found, type):
+        own = {f.__code__ for member in vars(found).values() for f in _functions(member)}
+        codes = [code for code in codes if code in own]
+    if len({code.co_filename for code in codes}) != 1:
+        return "", None
+    lines = linecache.getlines(codes[0].co_filename)
+    for node in _definitions("".join(lines)):
+        first = min(part.lineno for part in [node, *node.decorator_list])
+        span = range(first, (node.end_lineno or first) + 1)
+        if node.name == getattr(found, "__name__", "") and all(
+            code.co_firstlineno in span for code in codes
+        ):
+            return "".join(lines[first - 1 : node.end_lineno]).rstrip(), node
+    return "", None
+
+
+@functools.lru_cache(maxsize=64)
+def _definitions(text: str) -> list[ast.FunctionDef | ast.ClassDef]:
+    with suppress(SyntaxError):
+        nodes = ast.walk(ast.parse(text))
+        return [node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    return []

@@ -1,0 +1,1 @@
+"""Writes the notebooks and scripts that students work in."""

@@ -1,0 +1,1 @@
+"""Builds what an instructor hands out: a notebook, a student kit, and bundles for autograders."""
