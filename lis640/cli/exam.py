@@ -1,0 +1,116 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ._class_options import roster_option
+from ._options import json_option, trust_option
+
+if TYPE_CHECKING:
+    from lis640.exams.rulings import Kind
+
+exam_folder = click.argument(
+    "folder", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+reason_option = click.option("--reason", default="", help="Why, for the record in the report.")
+
+
+@click.group()
+def command() -> None:
+    """Build an exam with a different paper for every student, and mark it."""
+
+
+@command.command()
+@click.argument("exam", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@roster_option
+@click.option(
+    "--out",
+    "-o",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The exam's folder. Building into it again adds papers for new students.",
+)
+@click.option("--seed", type=int, help="Use this seed in place of the private one.")
+@click.option("--replace", is_flag=True, help="Discard a draft that nobody has sat.")
+def build(exam: Path, roster: Path | None, out: Path, seed: int | None, replace: bool) -> None:
+    """Make notebooks, PDFs, keys, an answer sheet and LMS quizzes from an exam file."""
+    from lis640.exams.building import build_exam
+    from lis640.exams.summary import show_built
+
+    show_built(build_exam(exam, roster, out, seed, replace))
+
+
+@command.command()
+@exam_folder
+@click.argument("answers", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@roster_option
+@json_option
+@trust_option
+def grade(
+    folder: Path, answers: tuple[Path, ...], roster: Path | None, as_json: bool, trust: bool
+) -> None:
+    """Mark ANSWERS: a folder or LMS zip of notebooks, or a filled answer sheet. Runs add up."""
+    from lis640.classroom.summary import show
+    from lis640.exams.grading import grade_exam
+
+    show(grade_exam(folder, answers, roster, trust), as_json)
+
+
+@command.command()
+@exam_folder
+@click.argument("question")
+@click.option("--drop", is_flag=True, help="Take it out of everyone's total.")
+@click.option("--full-marks", is_flag=True, help="Give everyone its points.")
+@click.option("--points", type=float, help="Make it worth this much.")
+@click.option("--accept", metavar="ANSWER", help="Count this answer, or named mistake, as right.")
+@click.option("--version", default="", help="The paper, or student id, that ANSWER is for.")
+@click.option("--undo", is_flag=True, help="Mark it as it was built again.")
+@reason_option
+@json_option
+@trust_option
+def regrade(
+    folder: Path,
+    question: str,
+    drop: bool,
+    full_marks: bool,
+    points: float | None,
+    accept: str | None,
+    version: str,
+    undo: bool,
+    reason: str,
+    as_json: bool,
+    trust: bool,
+) -> None:
+    """Change how a QUESTION, given by name or number, is marked, and see whose marks move."""
+    from lis640.classroom.summary import show
+    from lis640.exams import regrading
+    from lis640.exams.rulings import Ruling
+
+    given: dict[Kind, bool] = {"drop": drop, "full marks": full_marks, "undo": undo}
+    given |= {"points": points is not None, "accept answer": accept is not None}
+    kinds = [kind for kind, chosen in given.items() if chosen]
+    if len(kinds) != 1:
+        raise click.UsageError("Give one of --drop, --full-marks, --points, --accept and --undo.")
+    if version and accept is None:
+        raise click.UsageError("--version goes with --accept. Other rulings are for every paper.")
+    ruling = Ruling(kinds[0], question, accept or "", version, points or 0, reason)
+    show(regrading.regrade(folder, ruling, trust), as_json)
+
+
+@command.command()
+@exam_folder
+@click.argument("student")
+@click.argument("version")
+@reason_option
+@json_option
+@trust_option
+def assign(
+    folder: Path, student: str, version: str, reason: str, as_json: bool, trust: bool
+) -> None:
+    """Mark what STUDENT handed in as this VERSION, which may be another student's paper."""
+    from lis640.classroom.summary import show
+    from lis640.exams import regrading
+    from lis640.exams.rulings import Ruling
+
+    ruling = Ruling("assign", student, version=version, reason=reason)
+    show(regrading.regrade(folder, ruling, trust), as_json)

@@ -1,0 +1,157 @@
+"""Marks one sitting's questions. What cannot be marked waits for a person: it is never a zero."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from lis640.answers import MAX_SHOWN, Typed, marked, typed_answers
+from lis640.classroom.records import Mark
+from lis640.classroom.roster import fold
+from lis640.classroom.submissions import decoded
+from lis640.exams.model import Coded, Exam, Paper, Task, Written
+from lis640.exams.notebook import stamps_in
+from lis640.exams.rulings import Ruling, Terms, also_right, assigned_versions, ruled_on, terms_of
+from lis640.exams.sheet import Entry
+from lis640.exams.sittings import Sitting
+from lis640.exams.spoiled import spoiled
+from lis640_grader.marking import mark
+from lis640_grader.questions import Question
+from lis640_grader.result import ExerciseResult
+
+_BLANK = re.compile(r"[-–—−]+|\(?blank\)?", re.IGNORECASE)
+_POINTS = re.compile(r"\+?(\d{1,5}([.,]\d*)?|[.,]\d+)")
+
+
+@dataclass(frozen=True)
+class Script:
+    """A sitting to mark, and those of its questions that lack a mark."""
+
+    id: str
+    sitting: Sitting
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Marked:
+    """`to_run` are the code exercises that are left for the code grader."""
+
+    marks: Sequence[Mark] = ()
+    to_run: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Marker:
+    exam: Exam
+    rulings: Sequence[Ruling]
+    command: str  # how `lis640 exam assign` starts for this exam
+
+    @cached_property
+    def terms(self) -> dict[str, Terms]:
+        return {task.name: terms_of(task, self.rulings) for task in self.exam.outline.tasks}
+
+    def __call__(self, script: Script) -> Marked:
+        sitting = script.sitting
+        notebook = decoded(sitting.notebook) if sitting.notebook else None
+        typed = typed_answers(notebook) if notebook else {}
+        paper = self.paper_of(script.id, sitting)
+        if isinstance(paper, str):
+            return Marked(failure=f"{paper} To mark it: {self.command} ID VERSION")
+        marks, to_run = [], []
+        for task in (task for task in self.exam.outline.tasks if task.name in script.names):
+            entry = sitting.entries.get(task.name)
+            if isinstance(task, Coded) and notebook and not (entry or self.terms[task.name].free):
+                to_run.append(task.name)
+            else:
+                marks.append(self._mark(task, paper, entry, typed.get(task.name), bool(notebook)))
+        return Marked(marks, to_run, notebook.notes if notebook else ())
+
+    def paper_of(self, id: str, sitting: Sitting) -> Paper | str:
+        """Or else why it is in doubt. Students see these words, so they name nobody."""
+        if version := assigned_versions(self.rulings).get(id):
+            return self._papers[fold(version)]
+        own = self._own.get(sitting.student)
+        stamps = stamps_in(decoded(sitting.notebook)) if sitting.notebook else set()
+        if sitting.notebook and not stamps:
+            return "It does not say which paper it is, so it may be the wrong file."
+        claims = sorted({*stamps, sitting.version} - {""})
+        if unknown := [claim for claim in claims if fold(claim) not in self._papers]:
+            return f"This exam has no version {unknown[0][:40]}."
+        papers = {paper.version: paper for paper in (self._papers[fold(c)] for c in claims)}
+        if len(papers) > 1:
+            return f"It mixes the versions {' and '.join(papers)}."
+        paper = next(iter(papers.values()), own)
+        if paper is None:
+            return "Its version is not given, and no paper was built for this id."
+        if paper is not own and (own or paper.owner.id):
+            return f"It is version {paper.version}, which was not built for whoever handed it in."
+        return paper
+
+    @cached_property
+    def _papers(self) -> dict[str, Paper]:
+        return self.exam.by_version
+
+    @cached_property
+    def _own(self) -> dict[str, Paper]:
+        return {paper.owner.id: paper for paper in self.exam.papers if paper.owner.id}
+
+    def _mark(
+        self, task: Task, paper: Paper, entry: Entry | None, typed: Typed | None, has_notebook: bool
+    ) -> Mark:
+        """A mark on the sheet comes before an answer there, and that before the notebook's."""
+        name, terms = task.name, self.terms[task.name]
+        if terms.free:
+            message = "Everyone gets full marks for this question."
+            return Mark(ExerciseResult(name, "passed", terms.points, terms.points, None, message))
+        if entry and entry.mark and not _BLANK.fullmatch(entry.mark):
+            return _by_hand(task, terms.points, entry.mark)
+        if entry and entry.answer and not _BLANK.fullmatch(entry.answer):
+            typed = Typed(entry.answer)
+        elif not (entry or has_notebook):
+            return _waiting(name, terms.points, "Nothing has been entered for it yet.")
+        if typed is None:
+            return Mark(
+                ExerciseResult(name, "missing", 0, terms.points, None, "It was left blank.")
+            )
+        if isinstance(task, Written | Coded):
+            return _waiting(name, terms.points, "It is to be marked by hand.", typed.text)
+        question = paper.questions[name]
+        result = self._result(name, question, typed)
+        if result.status != "passed" and entry and (why := spoiled(entry.answer, question)):
+            return _waiting(name, terms.points, why, typed.text)
+        if result.status == "error":
+            return Mark(result, f"The answer {typed.text[:60]!r} cannot be read.", pending=True)
+        return Mark(result)
+
+    def _result(self, name: str, question: Question, typed: Typed) -> ExerciseResult:
+        terms = self.terms[name]
+        result = marked(name, question, terms.points, typed)
+        if result.status != "failed" or not terms.accepted:
+            return result
+        others = also_right(question, [(r, ruled_on(self.exam, r)) for r in terms.accepted])
+        found = [mark(version, typed.text) for version in (question, *others)]
+        cells = [any(cell) for cell in zip(*(one.parts for one in found), strict=True)]
+        credit = sum(cells) / len(cells) if cells else max(one.credit for one in found)
+        if credit == 1:
+            message = f"Your answer, read as {found[0].reading}, was accepted on regrading."
+            return ExerciseResult(name, "passed", terms.points, terms.points, None, message)
+        return replace(result, score=round(credit * terms.points, 4))
+
+
+def _by_hand(task: Task, points: float, text: str) -> Mark:
+    """The sheet's marks are out of the points that were printed."""
+    given = float(text.replace(",", ".")) if _POINTS.fullmatch(text) else -1
+    if not 0 <= given <= task.points:
+        why = f"The mark {text[:60]!r} is not a number from 0 to {task.points:g}."
+        return _waiting(task.name, points, why)
+    score = round(given / task.points * points, 4)
+    if given == task.points:
+        return Mark(ExerciseResult(task.name, "passed", score, points))
+    return Mark(ExerciseResult(task.name, "failed", score, points, None, "It was marked by hand."))
+
+
+def _waiting(name: str, points: float, why: str, text: str = "") -> Mark:
+    result = ExerciseResult(name, "error", 0, points, None, why, code=text[: 10 * MAX_SHOWN])
+    return Mark(result, why, pending=True)

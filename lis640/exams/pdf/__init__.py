@@ -1,0 +1,1 @@
+"""Printed papers and their keys, typeset by Typst."""
