@@ -1,0 +1,1 @@
+"""Questions on preparing data, splitting it, and reading training curves."""
