@@ -1,0 +1,1 @@
+"""Questions on convolution: shapes, costs, receptive fields, and small cases by hand."""
