@@ -1,0 +1,1 @@
+"""Questions on batch normalisation. A batch's variance is divided by N."""
