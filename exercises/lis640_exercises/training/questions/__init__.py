@@ -1,0 +1,1 @@
+"""Questions on training a CNN in practice: the GPU, validation and tuning."""
