@@ -36,6 +36,7 @@ class AssignmentFile(Struct, frozen=True, forbid_unknown_fields=True):
     include: str | list[str] = []
     points: dict[str, Annotated[float, Meta(ge=0, le=10_000)]] = {}
     limits: LimitsTable = LimitsTable()
+    gpu: bool = False
     due: Any = None  # a time or a day
     late: LateTable = LateTable()
     extensions: dict[str, Any] = {}

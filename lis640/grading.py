@@ -25,9 +25,23 @@ class Graded:
     basis: str  # which list of exercises was used
 
 
-def start_sandbox(trust: bool) -> Sandbox:
+@dataclass(frozen=True)
+class _Hardware:
+    gpu: bool = False
+
+
+def asks_for_gpu(assignment: Path | None) -> bool:
+    """Reads this one key, because the sandbox starts before the rest is read."""
+    if assignment is None:
+        return False
+    from lis640.files import read_toml
+
+    return read_toml(assignment, _Hardware).gpu
+
+
+def start_sandbox(trust: bool, gpu: bool = False) -> Sandbox:
     """Call this first: the worker imports torch while keys and submissions are being read."""
-    sandbox = Sandbox(WORKER, trust=may_run_unconfined(trust))
+    sandbox = Sandbox(WORKER, trust=trust if gpu else may_run_unconfined(trust), gpu=gpu)
     sandbox.hide(cache_folder(), data_folder())
     return sandbox
 

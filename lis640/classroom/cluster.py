@@ -17,14 +17,14 @@ from lis640.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.sandbox import Lane, Sandbox, SandboxError
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 5
 
 
 class _Grading(WorkerPlugin):
     """Carries the scheme to every worker, also to one that joins later, and owns its sandbox."""
 
-    def __init__(self, scheme: Scheme, hidden: list[Path], trust: bool) -> None:
-        self.scheme, self.hidden, self.trust = scheme, hidden, trust
+    def __init__(self, scheme: Scheme, hidden: list[Path], trust: bool, gpu: bool) -> None:
+        self.scheme, self.hidden, self.trust, self.gpu = scheme, hidden, trust, gpu
         self.version = judging_code()
         self.sandbox: Sandbox | None = None
 
@@ -36,7 +36,7 @@ class _Grading(WorkerPlugin):
             if self.version != judging_code():
                 raise SandboxError("A worker has another version of lis640. Install the same one.")
             if self.sandbox is None:
-                self.sandbox = start_sandbox(self.trust)
+                self.sandbox = start_sandbox(self.trust, self.gpu)
                 self.sandbox.hide(*self.hidden)
                 self.sandbox.prepare(self.scheme.grader.plans())
             return self.sandbox.lane()
@@ -56,14 +56,15 @@ def connect(address: str) -> Client:
 
 
 def grade_there(
-    client: Client, jobs: list[Job], scheme: Scheme, hidden: list[Path], trust: bool
+    client: Client, jobs: list[Job], scheme: Scheme, hidden: list[Path], trust: bool, gpu: bool
 ) -> Generator[tuple[Job, Outcome], None, None]:
     """Dask gives the jobs of a worker that dies to another."""
     name = f"lis640-{uuid.uuid4().hex}"
     if not client.nthreads():
         print("Waiting for the cluster's first worker.", file=sys.stderr)
     try:
-        client.register_plugin(_Grading(scheme, [p.resolve() for p in hidden], trust), name=name)
+        plugin = _Grading(scheme, [p.resolve() for p in hidden], trust, gpu)
+        client.register_plugin(plugin, name=name)
     except (ImportError, AttributeError) as error:
         raise InputError(f"The scheduler and workers need this lis640 too: {error}.") from None
     # A worker that is being shut down loses its sandbox first, which fails the job under way.

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def on_this_machine(processes: int | None, trust: bool) -> Iterator["Graders"]:
-    with start_sandbox(trust) as sandbox:
+def on_this_machine(processes: int | None, trust: bool, gpu: bool = False) -> Iterator["Graders"]:
+    with start_sandbox(trust, gpu) as sandbox:
 
         def grade(
             jobs: list["Job"], scheme: "Scheme", hidden: list[Path]
@@ -31,10 +31,10 @@ def on_this_machine(processes: int | None, trust: bool) -> Iterator["Graders"]:
 
 
 @contextmanager
-def on_cluster(address: str, trust: bool) -> Iterator["Graders"]:
+def on_cluster(address: str, trust: bool, gpu: bool) -> Iterator["Graders"]:
     try:
         from lis640.classroom.cluster import connect, grade_there
     except ModuleNotFoundError as error:
         raise InputError("--cluster needs Dask: pip install 'lis640[cluster]'") from error
     with connect(address) as client:
-        yield lambda jobs, scheme, hidden: grade_there(client, jobs, scheme, hidden, trust)
+        yield lambda jobs, scheme, hidden: grade_there(client, jobs, scheme, hidden, trust, gpu)

@@ -43,8 +43,11 @@ def command(
         _grade_one(path, assignment, only, seed, as_json, trust)
         return
     from lis640.classroom.graders import on_cluster, on_this_machine
+    from lis640.grading import asks_for_gpu
 
-    with on_cluster(cluster, trust) if cluster else on_this_machine(jobs, trust) as graders:
+    gpu = asks_for_gpu(assignment)
+    place = on_cluster(cluster, trust, gpu) if cluster else on_this_machine(jobs, trust, gpu)
+    with place as graders:
         from lis640.assignment import Assignment
         from lis640.classroom.homework import Request, grade_class
         from lis640.classroom.summary import show
@@ -65,9 +68,9 @@ def _grade_one(
     trust: bool,
 ) -> None:
     from lis640.assignment import Assignment
-    from lis640.grading import grade_submission, start_sandbox
+    from lis640.grading import asks_for_gpu, grade_submission, start_sandbox
 
-    with start_sandbox(trust) as sandbox:
+    with start_sandbox(trust, asks_for_gpu(assignment)) as sandbox:
         graded = grade_submission(path, Assignment(assignment), only, seed, sandbox)
     if as_json:
         from lis640.feedback.as_json import results_json

@@ -120,3 +120,18 @@ def test_faulty_training_is_named_and_marked_down(grade, edits, mistake, most):
 def test_a_missing_model_is_explained(grade):
     result = grade({"return model\n": "return None\n"})
     assert result.score == 0 and "None where the trained model is expected" in result.message
+
+
+def test_the_gpu_is_visible_only_to_trusted_code_whose_assignment_asks(lis640, tmp_path):
+    report = "import os; raise ValueError(f\"sees [{os.environ['CUDA_VISIBLE_DEVICES']}]\")"
+    (tmp_path / "hw.py").write_text(f"def grid_search(*args):\n    {report}\n")
+
+    def grade(gpu, *options):
+        (tmp_path / "hw.toml").write_text(f'title = "HW"\nexercises = ["grid_search"]\ngpu = {gpu}')
+        arguments = "grade", "hw.py", "--assignment", "hw.toml", "--json", *options
+        return lis640(*arguments, cwd=tmp_path, env={"CUDA_VISIBLE_DEVICES": "0"})
+
+    for refused in grade("true"), grade("true", "--class"):
+        assert refused.returncode == 2 and "--trust" in refused.stderr
+    assert "sees [0]" in grade("true", "--trust").stdout
+    assert "sees []" in grade("false", "--trust").stdout

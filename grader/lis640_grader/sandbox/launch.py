@@ -19,7 +19,13 @@ BOOT = (
 
 
 def launch(
-    module: str, entry: str, home: Path, log: Path, stdin: int, stdout: int | IO[bytes]
+    module: str,
+    entry: str,
+    home: Path,
+    log: Path,
+    stdin: int,
+    stdout: int | IO[bytes],
+    gpu: bool = False,
 ) -> "subprocess.Popen[bytes]":
     """Runs `main(entry)` of a module of this package, in the folder `home`."""
     boot = BOOT.format(separator=os.pathsep, module=f"{__package__}.{module}")
@@ -30,7 +36,7 @@ def launch(
             stdout=stdout,
             stderr=errors,
             cwd=home,
-            env=_environment(home),
+            env=_environment(home, gpu),
             start_new_session=True,
         )
 
@@ -39,13 +45,14 @@ def home_variables(home: Path) -> dict[str, str]:
     return dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home))
 
 
-def _environment(home: Path) -> dict[str, str]:
+def _environment(home: Path, gpu: bool) -> dict[str, str]:
+    cards = os.environ.get("CUDA_VISIBLE_DEVICES") if gpu else ""
     return {
         **{name: os.environ[name] for name in NEEDED_TO_START if name in os.environ},
         **{f"{library}_NUM_THREADS": "1" for library in ONE_THREAD},
         **home_variables(home),
         "VECLIB_MAXIMUM_THREADS": "1",
-        "CUDA_VISIBLE_DEVICES": "",
+        **({} if cards is None else {"CUDA_VISIBLE_DEVICES": cards}),
         "PATH": os.environ["PATH"] if os.name == "nt" else os.defpath,  # for Windows' DLLs
         "USER": "student",
         "MPLBACKEND": "agg",

@@ -24,8 +24,8 @@ READY = b"!"
 
 
 class PlainProcesses:
-    def __init__(self, entry: str, folder: Path) -> None:
-        self.lane = PlainLane(entry, folder)
+    def __init__(self, entry: str, folder: Path, gpu: bool) -> None:
+        self.lane = PlainLane(entry, folder, gpu)
         self._prepared = 0
 
     def prepare(self, message: bytes) -> None:
@@ -45,16 +45,17 @@ class PlainProcesses:
 class PlainLane(Lane):
     entry: str
     folder: Path
+    gpu: bool
 
     def spawn(self) -> Worker:
-        return PlainWorker(self.entry, self.folder)
+        return PlainWorker(self.entry, self.folder, self.gpu)
 
 
 class PlainWorker(Worker):
-    def __init__(self, entry: str, folder: Path) -> None:
+    def __init__(self, entry: str, folder: Path, gpu: bool) -> None:
         self._home = Path(tempfile.mkdtemp(prefix="scratch-", dir=folder))
-        log = folder / "log"
-        self._process = launch("plain", entry, self._home, log, subprocess.PIPE, subprocess.PIPE)
+        log, pipe = folder / "log", subprocess.PIPE
+        self._process = launch("plain", entry, self._home, log, pipe, pipe, gpu)
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._serial = 0

@@ -4,6 +4,7 @@ import glob
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -26,18 +27,27 @@ class Sandbox:
 
     Workers are confined wherever they can be. Elsewhere, `file_permissions` lets root rely on a
     dropped user id, provided that this hides the hidden paths, and `trust` runs them unconfined.
+    Workers that see the `gpu` are never confined: its driver needs calls that confinement forbids.
     """
 
-    def __init__(self, entry: str, *, trust: bool = False, file_permissions: bool = False) -> None:
+    def __init__(
+        self, entry: str, *, trust: bool = False, file_permissions: bool = False, gpu: bool = False
+    ) -> None:
         available = protection()
-        if available.confined or (file_permissions and available.drops_root):
+        if gpu and not trust:
+            raise SandboxError(
+                "Code that uses a GPU cannot be confined: it could read, change or send any of "
+                "your files, including the answers. Nothing was run. Remove `gpu = true` from the "
+                "assignment to grade on the CPU or, if you trust the code, pass --trust."
+            )
+        if not gpu and (available.confined or (file_permissions and available.drops_root)):
             from .forked import WarmProcess
 
             backend: Callable[[str, Path], Backend] = WarmProcess
         elif trust:
             from .plain import PlainProcesses
 
-            backend = PlainProcesses
+            backend = partial(PlainProcesses, gpu=gpu)
         else:
             raise SandboxError(f"Students' code cannot be confined here: {available.shortfall}.")
         self._folder = Path(tempfile.mkdtemp(prefix="lis640-"))
