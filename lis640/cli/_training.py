@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
-from lis640.training.recipe import Optimizer, Schedule, default_recipe, with_settings
+from lis640.training.recipe import CHOICES, default_recipe, with_settings
 
 
 def _choice(*names: str) -> click.Choice:  # type: ignore[type-arg]
@@ -26,9 +26,9 @@ ARGUMENTS = [
     click.option("--limit", type=click.IntRange(2), metavar="N", help="Train on N images only."),
     click.option("--epochs", type=int, help="Passes over the training images."),
     click.option("--batch-size", type=int, help="Images per step."),
-    click.option("--optimizer", type=_choice(*get_args(Optimizer))),
+    click.option("--optimizer", type=_choice(*CHOICES["optimizer"])),
     click.option("--lr", type=float, help="Learning rate. The default suits the optimizer."),
-    click.option("--schedule", type=_choice(*get_args(Schedule)), help="How the rate changes."),
+    click.option("--schedule", type=_choice(*CHOICES["schedule"]), help="How the rate changes."),
     click.option("--l1", type=float, help="Strength of the L1 penalty."),
     click.option("--l2", type=float, help="Strength of the L2 penalty."),
     click.option("--label-smoothing", type=float, help="Share of a label spread over all classes."),

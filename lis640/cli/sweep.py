@@ -47,4 +47,4 @@ def command(
         return
     rich.print(table(trials))
     if trials[0].validation_accuracy is not None:
-        click.echo(f"To test the best, run `lis640 train` with {as_options(trials[0].settings)}")
+        click.echo(f"Best: {as_options(trials[0].settings)}. `lis640 train` tests it.")

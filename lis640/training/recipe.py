@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
@@ -12,6 +12,7 @@ from lis640_grader.errors import InputError, unknown_name
 
 Optimizer = Literal["sgd", "momentum", "adagrad", "rmsprop", "adam", "muon"]
 Schedule = Literal["constant", "step", "cosine", "linear", "one-cycle"]
+CHOICES = {"optimizer": get_args(Optimizer), "schedule": get_args(Schedule)}
 Fraction = Annotated[float, Meta(ge=0, lt=1)]
 Strength = Annotated[float, Meta(ge=0, le=1000)]
 
@@ -41,7 +42,7 @@ class Recipe:
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
 
 
-FAST = Recipe("fast", 3, 256, "muon", 0.1, "linear", label_smoothing=0.1, batchnorm=True)
+FAST = Recipe("fast", 3, 256, "muon", 0.06, "linear", label_smoothing=0.1, batchnorm=True)
 RECIPES = {
     "lenet5": Recipe("lenet5", epochs=10, flip=True),
     "alexnet": Recipe("alexnet", epochs=4, lr=0.001, dropout=0.5, flip=True),
@@ -58,7 +59,7 @@ LEARNING_RATES = {
     "adagrad": 0.02,
     "rmsprop": 0.001,
     "adam": 0.003,
-    "muon": 0.1,
+    "muon": 0.06,
 }
 FEWEST_STEPS = 150
 FEWEST_BATCHES = 4
@@ -79,6 +80,8 @@ def with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
             raise unknown_name("setting", name, fields.keys() - {"model"})
         if name in ("width", "depth") and recipe.model != "fast":
             raise InputError(f"--{name} sizes the fast model only. {recipe.model} has one size.")
+        if name in CHOICES and value not in CHOICES[name]:
+            raise unknown_name(name, value, CHOICES[name])
         fields[name] = value
         try:
             msgspec.convert(fields, Recipe, strict=False)
