@@ -20,7 +20,7 @@ def listing_of(exercise: Exercise) -> Listing:
     return Listing(
         name=exercise.name,
         topic=exercise.topic,
-        points=exercise.points,
+        points=float(exercise.points),  # as it comes from the cache, so that versions agree
         lesson=exercise.lesson,
         stub="\n".join(_stub(ast.parse(source).body[0], source.splitlines(), calling.banned))
         + "\n",
