@@ -7,6 +7,7 @@ from contextlib import suppress
 from lis640.classroom.layouts import Upload
 from lis640_grader.errors import InputError
 
+MANY = 6  # more scripts, notebooks and folders than one student hands in side by side
 # Canvas adds -1 to a name that it has seen before, and a browser adds (1).
 _COPY_MARKS = re.compile(r"(?:-\d{1,2}| ?\(\d{1,2}\))+(?=\.\w+$|$)")
 _DEFINITION = re.compile(rb'(?:^|"|\\n)(?:def|class) +(\w+)', re.MULTILINE)
@@ -31,6 +32,15 @@ def newest_copies(uploads: Sequence[Upload], files: Mapping[str, bytes]) -> list
         if not any(_replaces(newer, upload, files) for newer in kept):
             kept.append(upload)
     return kept
+
+
+def look_alike(uploads: Sequence[Upload], files: Mapping[str, bytes]) -> bool:
+    """Whether "one Canvas student" is a class with names such as lis_640_9081234_ann.py."""
+    if len({upload.owner for upload in uploads}) != 1 or uploads[0].lms != "Canvas":
+        return False
+    firsts = [upload for upload in uploads if upload.file == original_name(upload.file)]
+    defined = [(u.file[-2:], name) for u in firsts[:MANY] for name in defined_names(files, u.path)]
+    return len(firsts) >= MANY or len(set(defined)) < len(defined)
 
 
 def _age(upload: Upload) -> tuple[int, list[int]]:

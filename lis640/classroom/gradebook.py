@@ -18,6 +18,7 @@ from lis640_grader.errors import InputError
 
 T = TypeVar("T")
 FILE, FORMAT = "gradebook.sqlite", 1
+WAIT_SECONDS = 2  # for another command to close it
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -42,7 +43,7 @@ def open_gradebook(folder: Path | None, create: bool = True) -> Iterator["Gradeb
     if path and not path.exists():
         _create(path, create)
     try:
-        with closing(sqlite3.connect(path or ":memory:", timeout=2)) as database:
+        with closing(sqlite3.connect(path or ":memory:", timeout=WAIT_SECONDS)) as database:
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:

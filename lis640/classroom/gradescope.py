@@ -12,11 +12,10 @@ import yaml
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from lis640.classroom.layouts import GRADESCOPE_METADATA
 from lis640.classroom.records import Handin
 from lis640.late import parse_time
 from lis640_grader.errors import InputError
-
-METADATA = "submission_metadata.yml"
 
 
 class _Submitter(Struct):
@@ -63,7 +62,9 @@ def _metadata(files: Mapping[str, bytes]) -> dict[str, _Entry]:
     """A file of this name within a submission is a student's, and says nothing."""
     entries: dict[str, _Entry] = {}
     for path in files:
-        if posixpath.basename(path) == METADATA and not re.search(r"submission_\d+/", path):
+        if posixpath.basename(path) == GRADESCOPE_METADATA and not re.search(
+            r"submission_\d+/", path
+        ):
             # The base loader makes nothing but text, so an id keeps its leading zeros.
             loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
             try:

@@ -11,10 +11,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lis640.classroom.attempts import lms_handins
+from lis640.classroom.copies import MANY, look_alike
 from lis640.classroom.gradebook import FILE as GRADEBOOK
-from lis640.classroom.layouts import uploads
+from lis640.classroom.layouts import GRADESCOPE_METADATA, uploads
 from lis640.classroom.output import is_output
-from lis640.classroom.plain import MANY, plain_handins, top_name, wrapper
+from lis640.classroom.plain import plain_handins, top_name, wrapper
 from lis640.classroom.records import Handin
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Limits, archive_files, folder_files
@@ -50,8 +51,10 @@ def open_download(
     path = path.resolve()
     known = {top_name(p): h.id for h in earlier if not h.lms for p in h.files.values()}
     files = _own(path, skip) if one_student else _unwrapped(_contents(path, skip), path, known)
-    named = uploads(files)
-    handins = lms_handins(named, files, {handin.id for handin in earlier})
+    named, ids = uploads(files), {handin.id for handin in earlier}
+    if look_alike(named, files) and named[0].owner not in ids:
+        named = []
+    handins = lms_handins(named, files, ids)
     rest = _beside({upload.path for upload in named}, files)
     taken = {handin.id for handin in handins}
     for handin in plain_handins(rest, known):
@@ -62,7 +65,7 @@ def open_download(
         handins.append(handin)
     _check_count(path, len(handins))
     used = {upload.path for upload in named}.union(*(h.files.values() for h in handins))
-    ignored = [p for p in files if p not in used and not p.endswith("submission_metadata.yml")]
+    ignored = [p for p in files if p not in used and not p.endswith(GRADESCOPE_METADATA)]
     handins.sort(key=lambda handin: handin.id)
     return Download(path, tuple(handins), tuple(ignored), files)
 

@@ -14,7 +14,9 @@ _CANVAS = (
     r"(?!(?:19|20)\d\d_\d\d?_)(?P<id>NUMBER))_(?:(?P<upload>NUMBER)_(?P<file>.+)|(?:text|link)\.html)"
 )
 # Long numbers are tried first, because a group's name may end in a short one.
-CANVAS = [re.compile(_CANVAS.replace("NUMBER", n)) for n in ("[0-9]{3,18}", "[0-9]{1,18}")]
+CANVAS = [
+    re.compile(_CANVAS.replace("NUMBER", n)) for n in ("[1-9][0-9]{2,17}", "[1-9][0-9]{0,17}")
+]
 MOODLE = re.compile(
     r"(?:.*?/)??(?P<name>[^/]*?)_(?P<id>[0-9]+)_assignsubmission_[a-z]+_?(?:/|$|(?<=_))(?P<file>.*)"
 )
@@ -22,6 +24,7 @@ BLACKBOARD = re.compile(
     r"(?:.*?/)??(?P<owner>[^/]+?_[^/]+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})"
     r"(?:_(?P<file>.+)|\.txt)"
 )
+GRADESCOPE_METADATA = "submission_metadata.yml"
 GRADESCOPE = re.compile(r"(?:[^/]*/)?submission_(?P<id>[0-9]{1,18})/(?P<file>.*)")
 
 
@@ -58,7 +61,9 @@ def _gradescope(paths: Iterable[str]) -> Iterator[Upload]:
     matches = list(filter(None, map(GRADESCOPE.fullmatch, paths)))
     parents = {match[0].partition("submission_")[0] for match in matches}
     folders = {path.partition("/")[0] for path in paths if "/" in path}
-    if parents == {""} or len(folders) == 1:
+    described = any(posixpath.basename(path) == GRADESCOPE_METADATA for path in paths)
+    numbered = all(len(match["id"]) > 3 for match in matches)
+    if (parents == {""} or len(folders) == 1) and (described or numbered):
         for match in matches:
             yield Upload(match[0], "Gradescope", match["id"], match["file"], order=int(match["id"]))
 

@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from lis640.classroom.copies import defined_names, original_name
+from lis640.classroom.copies import MANY, defined_names, original_name
+from lis640.classroom.layouts import uploads
 from lis640.classroom.records import Handin
 from lis640_grader.reading.sources import SOURCE_SUFFIX
 
@@ -15,7 +16,6 @@ CLERICAL = re.compile(
     r"|\.(csv|tsv|xlsx?|ods|toml|seed|md|txt|ya?ml|json|log|ini|cfg|sh|pyc))$",
     re.IGNORECASE,
 )
-MANY = 6  # more scripts, notebooks and folders than one student hands in side by side
 
 Entries = dict[str, list[str]]  # the paths under each top-level name; a folder's ends in a slash
 
@@ -57,7 +57,11 @@ def wrapper(files: Mapping[str, bytes], name: str, known: Collection[str]) -> st
     inside = {top: paths for top, paths in inside.items() if _may_hold_code(top)}
     if folder[:-1].casefold() in (name.casefold(), "submissions") or len(inside) >= MANY:
         return folder
-    if len(inside) > 1 and all(top.lower().endswith(("/", ".zip")) for top in inside):
+    if (
+        uploads(inside)
+        or len(inside) > 1
+        and all(top.lower().endswith(("/", ".zip")) for top in inside)
+    ):
         return folder
     defined: dict[str, set[bytes]] = defaultdict(set)
     for top, paths in inside.items():

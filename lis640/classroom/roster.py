@@ -97,7 +97,7 @@ def _lms(rows: Rows) -> Lms:
     if len(words) == 1 and (word := words.pop()) and (len(word) > 4 or not word.isascii()):
         if header[0] == "identifier" and fold(word) == "participant":
             return "Moodle"
-        if not columns(rows[0][:1], _IDS[0].replace("|identifier", "")) and maximum_column(rows):
+        if not columns(rows[0], _FULL) and maximum_column(rows):
             return "Moodle"
     return ""
 

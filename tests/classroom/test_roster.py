@@ -1,0 +1,98 @@
+import openpyxl
+import pytest
+
+from lis640.classroom.linking import link
+from lis640.classroom.records import Handin
+from lis640.classroom.roster import read_roster
+from lis640_grader.errors import InputError
+
+CLEAN = 'id,name,email\n007,"Sámple, One",one@example.edu\n12,Sample Two,two@example.edu\n'
+PEOPLE = [("007", "Sámple, One", ("one@example.edu",)), ("12", "Sample Two", ("two@example.edu",))]
+
+
+def people(roster):
+    return [(person.id, person.name, person.aliases) for person in roster.people]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(",", "\t").replace("\t One", ", One").encode("utf-16"),
+        "sep=;\r\n Student ID ;NAME;E-mail\r\n007;Sámple, One;one@example.edu\r\n"
+        "12;Sample Two;two@example.edu\r\n;;\r\n",
+        "Students\nSection 1, autumn\n\n" + CLEAN + "\nTotal: 2\n",
+        CLEAN.replace("007", '"=""007"""') + "12,Sample Two,two@example.edu\n",
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(roster, content):
+    assert people(roster(content)) == PEOPLE
+
+
+def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet()
+    sheet.append(["Last name", "First name", "Student number"])
+    sheet.append(["One", "Sample", 7])
+    sheet.append(["Two", "Sample", 12.0])
+    sheet["C2"].number_format = "000"
+    book.save(tmp_path / "roster.xlsx")
+    found = people(read_roster(tmp_path / "roster.xlsx"))
+    assert found == [("007", "Sample One", ()), ("12", "Sample Two", ())]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no header"),
+        ("7,Sample One\n", "no header"),
+        ("id,name\n", "lists no student"),
+        ("id,name\n7,Sample One\n7,Sample Two\n", "rows 2 and 3"),
+        ("name\nSample One\nSample One\n", "Add a column of ids"),
+        ("id,name\n9.08123E+11,Sample One\n", "rounded"),
+        (b"PK\x03\x04 cut short", "cannot be read as an .xlsx"),
+    ],
+)
+def test_an_unusable_list_is_refused_with_its_cause(roster, content, cause):
+    with pytest.raises(InputError, match=cause):
+        roster(content)
+
+
+LIST = """id,name,login
+0071,"One, Sámple",s1
+2,Sample Two,s2@example.edu
+3,Sample Twin,s3
+4,Sample Twin,s4
+"""
+
+
+@pytest.mark.parametrize(
+    ("handin", "linked"),
+    [
+        (Handin("71", {}), "0071"),
+        (Handin("S2", {}), "2"),
+        (Handin("hw1_0071", {}), "0071"),
+        (Handin("sample_two_final", {}), "2"),
+        (Handin("hw_2", {}), None),
+        (Handin("900", {}, "Canvas", "onesample"), "0071"),
+        (Handin("2", {}, "Canvas", "onesample"), None),
+        (Handin("3", {}, "Moodle", "Sample Two"), "2"),
+        (Handin("2", {}, "Moodle", "Sample Stranger"), None),
+        (Handin("900", {}, "Moodle", "Sample Twin"), None),
+        (Handin("s4", {}, "Blackboard", "Sample Twin"), "4"),
+        (Handin("x", {}, "Gradescope", aliases=("s2@example.edu",)), "2"),
+    ],
+)
+def test_a_submission_is_linked_only_beyond_doubt(roster, handin, linked):
+    found = link([handin], roster(LIST))[handin.id]
+    assert (found.person and found.person.id) == linked
+    assert bool(found.doubt) == (linked is None)
+
+
+def test_nobody_gets_two_submissions(roster):
+    links = link([Handin("s1", {}), Handin("0071", {})], roster(LIST))
+    assert [found.person for found in links.values()] == [None, None]
+    assert "s1 and 0071" in links["s1"].doubt
