@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from lis640_grader.result import Example, ExerciseResult, Shown, SubmissionResult
@@ -76,7 +76,7 @@ def _feedback(exercise: ExerciseResult) -> Iterator[RenderableType]:
     yield plain(exercise.message)
     if exercise.table:
         header, *rows = exercise.table
-        table = Table(*map(plain, header), box=None, pad_edge=False)
+        table = Table(*(Column(plain(title)) for title in header), box=None, pad_edge=False)
         for row in rows:
             table.add_row(*map(plain, row), style="red" if row[0].endswith("yours") else "")
         yield Padding(table, (1, 0, 0, 0), expand=False)

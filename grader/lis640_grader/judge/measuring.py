@@ -1,5 +1,7 @@
 """Turns a random function's results into the named properties that are judged instead."""
 
+import warnings
+
 import numpy as np
 
 from ..key import Key
@@ -11,7 +13,7 @@ def measure_case(key: Key, index: int, values: list[Value]) -> dict[str, Value]:
     assert key.measure
     returned = [None if isinstance(value, str) else value for value in values]
     args, hidden = unpack(key.plan.calls[index].args), unpack(key.cases[index].hidden)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         found = revive(key.measure.function, np=np)(returned, *args, **hidden)
     return {name: np.asarray(value, dtype=np.float64) for name, value in found.items()}
 
