@@ -69,7 +69,7 @@ def parse_time(text: str) -> datetime:
         pass
     try:
         # A part that the text lacks comes from the default, so that the readings differ too.
-        one = parser.parse(text, default=datetime(2000, 1, 1), dayfirst=False)
+        one: datetime = parser.parse(text, default=datetime(2000, 1, 1), dayfirst=False)
         other = parser.parse(text, default=datetime(2004, 3, 3), dayfirst=not text[:4].isdigit())
     except (ValueError, OverflowError):
         raise InputError(f"The time '{text}' cannot be read: write 2030-01-31 23:59.") from None
@@ -80,7 +80,7 @@ def parse_time(text: str) -> datetime:
 
 def _extended(due: datetime, who: str, value: Any) -> datetime:
     if type(value) in (int, float) and 0 <= value <= MAX_EXTENSION_DAYS:
-        return due + value * DAY
+        return due + timedelta(days=value)
     deadline = _deadline(f"The extension of {who}", value, ", or a number of days")
     return deadline.replace(tzinfo=deadline.tzinfo or due.tzinfo)
 

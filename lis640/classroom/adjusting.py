@@ -77,8 +77,8 @@ def _existing(chosen: Selection) -> list[Adjustment]:
 
 def _only(found: list[Standing], name: str, standings: list[Standing]) -> Standing:
     if len(found) > 1:
-        ids = ", ".join(ascii(student.id) for student in found)
-        raise InputError(f"'{name}' matches several students. Use one of their ids: {ids}.")
+        choice = ", ".join(repr(student.id) for student in found)
+        raise InputError(f"'{name}' matches several students. Use one of their ids: {choice}.")
     if not found:
         ids = [student.id for student in standings if student.id.isprintable()]
         error = str(unknown_name("student", name, ids))

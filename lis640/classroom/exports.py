@@ -9,7 +9,7 @@ from lis640.classroom.roster import Roster, columns, fold, maximum_column
 from lis640.classroom.sheets import Value, csv_bytes, number_text
 from lis640.classroom.standings import Standing
 
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_NUMBER = re.compile(r"\d+([.,]\d+)?([Ee]\+?\d\d?)?")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _canvas_from_gradebook(
 ) -> Export:
     header, kept = roster.rows[0], columns(roster.rows[0], "section")[0] + 1
     possible = next((row for row in roster.rows if fold(row[0]) == "pointspossible"), None)
-    titles = [fold(re.sub(r"\(\d+\)$", "", text)) for text in header]
+    titles = [fold(re.sub(r"\W\d+\W$", "", text)) for text in header]
     matching = [index for index in range(kept, len(header)) if titles[index] == fold(title)]
     maximum, remark = "", f"Canvas will ask which assignment the column '{title}' is."
     if len(matching) == 1:
@@ -81,17 +81,16 @@ def moodle_export(setup: Setup, standings: Sequence[Standing], roster: Roster | 
             None, "Pass Moodle's grading worksheet as --roster to fill it in." * from_moodle
         )
     column = maximum_column(roster.rows)
-    if column is None:
+    if column is None or not _points(roster.rows[roster.people[0].row][column]):
         return Export(
             None, "The worksheet has no Maximum Grade in points, so it was not filled in."
         )
     grade = next(iter(columns(roster.rows[0], "grade")), column - 1)
-    rows, maximum = [list(row) for row in roster.rows], ""
+    rows, maximum = [list(row) for row in roster.rows], roster.rows[roster.people[0].row][column]
     for standing in standings:
         if standing.person and standing.final_score is not None:
-            row = rows[standing.person.row]
-            maximum = row[column]
-            row[grade] = _scaled(standing, maximum, capped=True)  # Moodle skips a higher grade
+            # Moodle skips a grade above the maximum.
+            rows[standing.person.row][grade] = _scaled(standing, maximum, capped=True)
     over = sum((s.score or 0) > s.max_score for s in standings if s.person)
     capped = f" Scores above the maximum were lowered to it: {over}." * bool(over)
     return Export(csv_bytes(filter(any, rows)), (_scaling(setup, maximum) + capped).strip())
@@ -110,6 +109,8 @@ def _scaled(standing: Standing, maximum: str, capped: bool = False) -> str:
 
 
 def _scaling(setup: Setup, maximum: str) -> str:
-    if _points(maximum) in (0, setup.points):
+    if _points(maximum) == setup.points:
         return ""
+    if not _points(maximum):
+        return f"Scores are out of {setup.points:g}. Check that the LMS's maximum is the same."
     return f"Scores are scaled from {setup.points:g} to the LMS's {_points(maximum):g} points."

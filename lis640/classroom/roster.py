@@ -23,6 +23,7 @@ _FULL, _FIRST = r"(student|full|display)?name|student", r"(first|given|fore)name
 _LAST, _TIME = r"(last|family|sur)name|last|nachname", r"submitted(at|on)?|submissiontime|handedin"
 _PARTICIPANT = re.compile(r"(\D*[^\W\d_]\D*?)(\d+)")
 _NOT_A_STUDENT = re.compile("pointspossible|studenttest|teststudent")
+_REMARK = re.compile(r"(grand )?(totals?|count|average|mean)\b|#|.*: ", re.IGNORECASE)
 MAX_TITLE_ROWS = 30
 
 
@@ -67,7 +68,7 @@ def maximum_column(rows: Rows) -> int | None:
     """In a Moodle worksheet of any language: the last column that repeats one positive number."""
     if named := columns(rows[0], "maximumgrade"):
         return named[0]
-    body = [row for row in rows[1:] if any(row)]
+    body = [row for row in rows[1:] if _PARTICIPANT.fullmatch(row[0])]
     for index in reversed(range(3, len(rows[0]) - 2)):
         values = {row[index] for row in body}
         if len(values) == 1 and re.fullmatch(r"[1-9]\d*([.,]\d+)?", values.pop()):
@@ -91,8 +92,7 @@ def _lms(rows: Rows) -> Lms:
     starts = header[:2] == ["student", "id"] or header[:3] == ["lastname", "firstname", "id"]
     if starts and "section" in header:
         return "Canvas"
-    matches = [_PARTICIPANT.fullmatch(row[0]) for row in rows[1:] if any(row)]
-    words = {match and match[1] for match in matches}
+    words = {match[1] for row in rows[1:] if (match := _PARTICIPANT.fullmatch(row[0]))}
     # Ids such as s123 look like participants too, but they are not a word.
     if len(words) == 1 and (word := words.pop()) and (len(word) > 4 or not word.isascii()):
         if header[0] == "identifier" and fold(word) == "participant":
@@ -102,7 +102,8 @@ def _lms(rows: Rows) -> Lms:
     return ""
 
 
-def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
+def _meanings(rows: Rows, lms: Lms) -> tuple[list[int], list[int], list[int]]:
+    """The columns that hold ids, the parts of a name, and times."""
     header = rows[0]
     ids = list(dict.fromkeys(index for pattern in _IDS for index in columns(header, pattern)))
     names = columns(header, _FIRST)[:1] + columns(header, _LAST)[:1]
@@ -114,23 +115,30 @@ def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
         times = columns(header, "lastmodifiedsubmission") or [
             index for index in after if any(re.search(r"\d:\d\d", row[index]) for row in rows)
         ]
+    return ids, names, times
+
+
+def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
+    header = rows[0]
+    ids, names, times = _meanings(rows, lms)
     for number, row in enumerate(rows):
-        keys = [row[index] for index in ids if row[index]]
+        keys = [re.sub(r"^(\d+)\.0$", r"\1", row[index]) for index in ids if fold(row[index])]
         name = " ".join(" ".join(row[index] for index in names).split())
         if row == header or not (keys or name) or _NOT_A_STUDENT.fullmatch(fold(name)):
             continue
+        if _is_remark(row, keys, name, lms):
+            continue
         if lms == "Moodle":
             keys[0] = _PARTICIPANT.sub(r"\2", keys[0])
-        elif not keys and (lms == "Canvas" or (ids and _is_footer(name))):
-            continue
         submitted = row[times[0]].strip("-") if times else ""
-        if keys and not name and _is_footer(keys[0]):
-            continue
         yield Person(keys[0] if keys else name, name, tuple(keys[1:]), submitted, number)
 
 
-def _is_footer(text: str) -> bool:
-    return bool(re.match(r"(grand )?(totals?|count|average|mean)\b|#|\w+.*: ", text, re.IGNORECASE))
+def _is_remark(row: list[str], keys: list[str], name: str, lms: Lms) -> bool:
+    """Such as a total under the list, or Canvas's row on posting."""
+    if lms:
+        return not (_PARTICIPANT.fullmatch(row[0]) if lms == "Moodle" else keys)
+    return not (keys and name) and bool(_REMARK.match(name or keys[0]))
 
 
 def _distinct(path: Path, people: Iterable[Person], header_line: int) -> tuple[Person, ...]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import warnings
 import zipfile
@@ -77,7 +78,8 @@ def _csv_cell(value: Value) -> str:
 def _csv(path: Path, data: bytes) -> Rows:
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    readings = from_bytes(data, threshold=math.inf, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None:
         raise InputError(f"{path} is not a CSV file or an .xlsx workbook. Save it as CSV UTF-8.")
 

@@ -144,7 +144,7 @@ def _moved(move: Move) -> str:
 
 
 def _doubts(published: Published) -> list[str]:
-    students = defaultdict(list)
+    students: dict[str, list[str]] = defaultdict(list)
     for doubt in published.review:
         students[doubt.reason] += [_who(doubt.id, doubt.name)] if doubt.id else []
     return [

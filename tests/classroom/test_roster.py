@@ -31,6 +31,11 @@ def test_a_list_reads_the_same_however_it_was_saved(roster, content):
     assert people(roster(content)) == PEOPLE
 
 
+def test_utf_8_is_never_taken_for_a_windows_code_page(roster):
+    name = "疮戒悼错" * 3 + "疮"
+    assert people(roster(f"id,name\n101.0,{name}\n")) == [("101", name, ())]
+
+
 def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
