@@ -1,14 +1,28 @@
+import ast
 import contextlib
+import functools
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import textwrap
 from pathlib import Path
 
 import pytest
 
+from lis640_grader.sandbox import protection
+
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# Runs a command on a kernel that seems to have no Landlock.
+WITHOUT_LANDLOCK = """
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:])
+"""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -90,3 +104,48 @@ def grade(home):
 
     with start_sandbox(trust=False) as sandbox:
         yield run
+
+
+@pytest.fixture(scope="session")
+def confined():
+    if not protection().confined:
+        pytest.skip(protection().shortfall)
+
+
+@pytest.fixture(scope="session")
+def without_landlock(confined):
+    return [sys.executable, "-c", WITHOUT_LANDLOCK]
+
+
+@pytest.fixture(scope="session")
+def public_python():
+    """This version of Python, from where an ordinary user can run it with torch, or None."""
+
+    def is_public(path):
+        return all(parent.stat().st_mode & 0o001 for parent in Path(path).resolve().parents)
+
+    if os.geteuid() != 0 or is_public(sys.executable):
+        return sys.executable
+    system = shutil.which("python{}.{}".format(*sys.version_info), path=os.defpath)
+    return system if is_public(sysconfig.get_path("purelib")) else None
+
+
+@pytest.fixture(scope="session")
+def solution_lines_in(repo):
+    """Finds the lines of the reference's function bodies, and of further files', in some bytes."""
+
+    @functools.cache
+    def lines_of(path):
+        text = path.read_text(encoding="utf-8")
+        lines, found = text.splitlines(), set()
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.FunctionDef):
+                for part in node.body[bool(ast.get_docstring(node)) :]:
+                    found |= {line.strip() for line in lines[part.lineno - 1 : part.end_lineno]}
+        return {line for line in found if len(line) >= 20 and line[-1] not in ":,("}
+
+    def search(data, *more):
+        paths = [*(repo / "solutions").rglob("*.py"), *more]
+        return {line for path in paths for line in lines_of(path) if line.encode() in data}
+
+    return search

@@ -1,6 +1,4 @@
-import os
 import select
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lis640_grader.sandbox import Limits, protection
+from lis640_grader.sandbox import Limits
 
 ENTRY = """
 names = {}
@@ -23,21 +21,6 @@ def handle(request):
     exec(request, names)
     return names.pop("reply", None) or repr(names.pop("result", None)).encode()
 """
-
-# Runs a command on a kernel that seems to have no Landlock.
-WITHOUT_LANDLOCK = """
-import errno, os, sys, pyseccomp
-rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
-rules.load()
-os.execv(sys.argv[1], sys.argv[1:])
-"""
-
-
-@pytest.fixture(scope="session")
-def confined():
-    if not protection().confined:
-        pytest.skip(protection().shortfall)
 
 
 @pytest.fixture(scope="module")
@@ -78,11 +61,6 @@ def gone():
             return True
 
     return ended
-
-
-@pytest.fixture(scope="session")
-def without_landlock(confined):
-    return [sys.executable, "-c", WITHOUT_LANDLOCK]
 
 
 class Targets:
@@ -164,8 +142,10 @@ def targets(confined):
 
 
 @pytest.fixture(scope="session")
-def wheel_install(confined, repo):
+def wheel_install(confined, repo, public_python):
     """A venv with lis640 from its wheel, which borrows its libraries and any user can run."""
+    if not public_python:
+        pytest.skip("no Python with torch that an ordinary user can run")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o755)
@@ -174,24 +154,10 @@ def wheel_install(confined, repo):
             [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], **quietly
         )
         venv = folder / "venv"
-        subprocess.run([_public_python(), "-m", "venv", "--without-pip", venv], **quietly)
+        subprocess.run([public_python, "-m", "venv", "--without-pip", venv], **quietly)
         install = ["install", "--no-deps", "--no-index", *folder.glob("*.whl")]
         pip = [sys.executable, "-m", "pip", "--python", venv / "bin/python"]
         subprocess.run(pip + install, **quietly)
         (site,) = venv.glob("lib/python*/site-packages")
         (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
         yield venv
-
-
-def _public_python():
-    """This version of Python, from where an ordinary user can run it."""
-    system = shutil.which("python{}.{}".format(*sys.version_info), path=os.defpath)
-    if os.geteuid() != 0 or _public(sys.executable):
-        return sys.executable
-    if not system or not _public(sysconfig.get_path("purelib")):
-        pytest.skip("no Python with torch that an ordinary user can run")
-    return system
-
-
-def _public(path):
-    return all(parent.stat().st_mode & 0o001 for parent in Path(path).resolve().parents)
