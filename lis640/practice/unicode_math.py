@@ -62,7 +62,9 @@ def _to_text(latex: str) -> str:
     latex = re.sub(r"(?<!\\)\^", r"\\raised ", re.sub(r"(?<!\\)_", r"\\lowered ", latex))
     latex = re.sub(r"\\(?:left|right)(?![a-z])\.?|\\[bB]igg?[lr]?(?![a-z])", "", latex)
     latex = re.sub(r"(\\(?:raised|lowered) )(\\(?:text|math)\w*\{[^{}]*\})", r"\1{\2}", latex)
-    latex = re.sub(rf"(\\(?:{_OPERATORS}))\s+(?=\\)", r"\1{} ", latex)  # Keeps the space.
+    # The space between two macros is lost, unless an empty group stands before it.
+    latex = re.sub(rf"(\\(?:{_OPERATORS}))\s+(?=\\)", r"\1{} ", latex)
+    latex = re.sub(rf"(\\[a-zA-Z]+)\s+(?=\\(?:{_OPERATORS})\b)", r"\1{} ", latex)
     nodes, _, _ = latexwalker.LatexWalker(latex, latex_context=_GRAMMAR).get_latex_nodes()
     text = re.sub(r"[ \t\n\r]+", " ", _WRITER.nodelist_to_text(nodes)).strip()
     text = _settled(text).replace("\x06", "; ").replace("\x07", "")

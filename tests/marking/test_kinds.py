@@ -57,6 +57,7 @@ CORRECT = [
 
 INCORRECT = [
     (WHOLE, {"23297": None, "23296.0001": None, "23,232": "no-bias", "105/8": "no-floor"}),
+    (WHOLE, {"13.1": "no-floor", "13": None}),
     (DECIMAL, {"0.73": None, "0.733": None, "-0.731": None, "0.269": "sign"}),
     (number(0.25, decimals=2), {"0.26": None, "0.24": None, "0.259": None}),
     (VECTOR, {"0.5, 2": "short", "0.5, -1.5, 2, 0": None, "0.5 1.5 2": None, "0.5": None}),

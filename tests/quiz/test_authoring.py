@@ -78,6 +78,7 @@ def test_two_templates_may_not_share_a_name(own_file, tmp_path):
         (r"\frac{1}{1 + e^{-x}}", "1/(1 + e⁻ˣ)", "1/(1 + e^(-x))"),
         (r"\frac{a}{2b} + \frac{1}{2} x", "a/(2b) + (1/2) x", "a/(2b) + (1/2) x"),
         (r"\left(\frac{a}{b}\right)^2", "(a/b)²", "(a/b)^2"),
+        (r"\pi \cdot \alpha", "π · α", "pi * alpha"),
         (r"1 - \beta_2^t", "1 - β₂ᵗ", "1 - beta_2^t"),
         (r"\sqrt{v + \epsilon} \le \sqrt{v}", "√(v + ε) ≤ √v", "sqrt(v + epsilon) <= sqrt(v)"),
         (r"\lfloor \frac{W - k}{s} \rfloor", "⌊(W - k)/s⌋", "floor((W - k)/s)"),

@@ -34,7 +34,7 @@ def test_its_own_answer_is_right_and_each_misconception_is_named(questions):
             result = mark(question, typed(answer.form, known.text))
             assert result.status == "incorrect", (known, result)
             assert result.misconception.id == known.id, (known, result)
-            assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", known.id)
+            assert re.fullmatch(r"[a-z0-9]+([-.][a-z0-9]+)*", known.id)
 
 
 def test_it_is_plain_data_that_reads_well_in_a_terminal(questions):

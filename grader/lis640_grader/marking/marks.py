@@ -6,13 +6,13 @@ from typing import Any
 
 from ..questions.model import (
     Answer,
-    ArrayForm,
     ChoiceForm,
     Form,
     FormulaForm,
     Misconception,
-    NumberForm,
+    OrderForm,
     Question,
+    ShapeForm,
     TableForm,
 )
 from .equivalence import equivalent
@@ -78,9 +78,9 @@ def _same(form: Form, given: Any, known: Any, slack: int = 1) -> bool:
         return equivalent(given, known, form.variables)
     if isinstance(form, TableForm):
         return all(_same_cells(form, given, known, slack))
-    if isinstance(form, NumberForm | ArrayForm) and form.decimals is not None:
-        return _near(given, known, form.decimals, slack)
-    return bool(given == known)
+    if isinstance(form, ChoiceForm | OrderForm):
+        return bool(given == known)
+    return _near(given, known, None if isinstance(form, ShapeForm) else form.decimals, slack)
 
 
 def _same_cells(form: TableForm, given: Any, known: Any, slack: int = 1) -> tuple[bool, ...]:
@@ -88,11 +88,15 @@ def _same_cells(form: TableForm, given: Any, known: Any, slack: int = 1) -> tupl
     return tuple(_same(blank, a, b, slack) for (_, blank), a, b in cells)
 
 
-def _near(given: Any, known: Any, decimals: int, slack: int) -> bool:
+def _near(given: Any, known: Any, decimals: int | None, slack: int) -> bool:
     """Near both as it stands and once rounded, so that 0.59 is not 0.5 to one decimal place."""
     if isinstance(given, tuple) and isinstance(known, tuple) and len(given) == len(known):
         return all(_near(a, b, decimals, slack) for a, b in zip(given, known, strict=True))
     if not (isinstance(given, Fraction) and isinstance(known, Fraction)):
         return False
+    if decimals is None:
+        if given.denominator == 1 or known.denominator == 1:
+            return given == known
+        decimals = 1  # A misconception need not be whole, and students round it.
     tolerance = slack * _LAST_PLACE / Fraction(10) ** decimals
     return max(abs(given - known), abs(round(given, decimals) - known)) <= tolerance
