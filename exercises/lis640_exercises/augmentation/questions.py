@@ -265,7 +265,8 @@ def label_changing_augmentation(rng: Random) -> Question:
         prompt=f"You train a classifier of {task}. Which augmentation should you **not** use?",
         answer=choice(harmful, wrong=wrong),
         hint="An augmented image keeps its old label. Is that label still true?",
-        solution=f"{harmful}: {why}, but keeps its old label. An augmentation must leave the "
+        solution=f"{harmful}: {why}, while the label stays the same. An augmentation must leave "
+        f"the "
         f"right answer as it was.",
     )
 

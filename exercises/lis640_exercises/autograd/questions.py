@@ -53,7 +53,7 @@ def manual_loop_order(rng: Random) -> Question:
 
 @template
 def gradients_accumulate(rng: Random) -> Question:
-    start, scale, calls = rng.randint(2, 5), rng.randint(2, 5), rng.randint(2, 4)
+    start, scale, calls = rng.randint(2, 5), rng.randint(2, 5), rng.randint(3, 5)
     w = tensor(start).requires_grad_()
     for _ in range(calls):
         (scale * w**2).backward()

@@ -21,7 +21,7 @@ def pooled_shape(rng: Random) -> Question:
     longer = (n, channels, height + stride - 1, width + stride - 1)
     wrong = [
         Wrong(
-            "rounds-up",
+            "output-size-not-floored",
             pool_output_shape(longer, window, stride, padding),
             "A window that does not fit is dropped, so round down.",
         ),
@@ -160,7 +160,7 @@ def max_pool_gradient(rng: Random) -> Question:
         overwritten[winner] = gradient
     wrong = [
         Wrong(
-            "overwrites-gradient",
+            "assigns-instead-of-accumulating",
             overwritten,
             "An input that wins two windows gets the sum of both gradients.",
         ),

@@ -11,7 +11,6 @@ from lis640_grader.questions import (
 )
 from lis640_solutions.layer_tables import (
     ALEXNET,
-    BYTES_PER_VALUE,
     LENET5,
     conv_step,
     layer_table,
@@ -43,9 +42,7 @@ def lenet_shapes(rng: Random) -> Question:
 @template
 def lenet_parameters(rng: Random) -> Question:
     layers = LENET5[rng.choice([0, 2]) :][:3]
-    return fill_in(
-        f"{part_of('LeNet-5', layers)} A linear layer flattens its input.", layers, PARAMETERS
-    )
+    return fill_in(part_of("LeNet-5", layers), layers, PARAMETERS)
 
 
 @template
@@ -89,12 +86,13 @@ def alexnet_conv_layer(rng: Random) -> Question:
 @exam_template
 def alexnet_linear_layer(rng: Random) -> Question:
     layers = [rng.choice(ALEXNET[-3:])]
-    given = layers[0]
-    opening = (
-        f"In AlexNet, {given.name} gets an input of shape ${times(given.input_shape)}$, "
-        f"flattened, and has {given.shape[0]} units."
-    )
-    return fill_in(opening, layers, PARAMETERS, MEMORY, MULTIPLY_ADDS)
+    return fill_in(part_of("AlexNet", layers), layers, PARAMETERS, MEMORY, MULTIPLY_ADDS)
+
+
+@template
+def alexnet_table(rng: Random) -> Question:
+    column = rng.choice([PARAMETERS, MEMORY, MULTIPLY_ADDS])
+    return fill_in(part_of("AlexNet", ALEXNET), ALEXNET, column)
 
 
 @exam_template
@@ -113,8 +111,7 @@ def alexnet_variant(rng: Random) -> Question:
         pool_step("pool1", 3, stride=2),
     )
     opening = (
-        f"A variant of AlexNet starts with these layers, on an image of "
-        f"${times((3, size, size))}$. Pooling counts as no multiply-adds."
+        f"A variant of AlexNet starts with these layers, on an image of ${times((3, size, size))}$."
     )
     return fill_in(opening, layers, SHAPE, PARAMETERS, MEMORY, MULTIPLY_ADDS)
 
@@ -143,6 +140,5 @@ def alexnet_costliest_layer(rng: Random) -> Question:
         """,
         answer=choice_among(options.values(), options[top]),
         hint="Rough products are enough. A convolution reuses each weight at every position.",
-        solution=f"{top}, with {costs[top]:,} {unit} (at {BYTES_PER_VALUE} bytes per value, with "
-        f"biases as parameters). {lesson}",
+        solution=f"{top}, with {costs[top]:,} {unit}. {lesson}",
     )

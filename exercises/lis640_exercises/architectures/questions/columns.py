@@ -31,6 +31,7 @@ NOTATION = (
     r'"conv 6@5" has 6 filters of $5 \times 5$. Padding is on each side, and sizes are rounded '
     "down. Shapes are $(C, H, W)$, for one image."
 )
+LINEAR_NOTATION = '"linear 10" flattens its input and has 10 units.'
 
 
 def is_conv(layer: Layer) -> bool:
@@ -122,7 +123,8 @@ def _multiply_adds(layer: Layer) -> tuple[Answer, str]:
         ),
         Wrong("bias-counted", count + math.prod(layer.shape), "Biases do not count here."),
     ]
-    working = rf"$({product(*layer.shape)}) \cdot ({product(*inputs)})$ = {count:,} multiply-adds"
+    outputs = f"${product(*layer.shape)}$ outputs, each of ${product(*inputs)}$ terms"
+    working = f"{outputs}, take {count:,} multiply-adds"
     return number(count, wrong=visible(count, wrong)), working
 
 
@@ -157,7 +159,7 @@ MEMORY = _Column(
 
 MULTIPLY_ADDS = _Column(
     "Multiply-adds",
-    "A multiplication with its addition is one multiply-add, and biases take none.",
+    "A multiplication with its addition is one multiply-add, and biases and pooling take none.",
     "Operations are the number of outputs times the cost of one.",
     _multiply_adds,
 )
@@ -170,9 +172,10 @@ def fill_in(opening: str, layers: Sequence[Layer], *columns: _Column) -> Questio
         [layer.name, layer.description, *(blank for blank, _ in row)]
         for layer, row in zip(layers, cells, strict=True)
     ]
-    conventions = dict.fromkeys([NOTATION, *(column.convention for column in columns)])
+    notations = [NOTATION if len(layer.shape) > 1 else LINEAR_NOTATION for layer in layers]
+    conventions = dict.fromkeys([*notations, *(column.convention for column in columns)])
     return Question(
-        prompt=f"{opening} Fill in the table.\n\n{' '.join(conventions)}",
+        prompt=f"{opening} Fill in the table.\n\n{bullets(conventions)}",
         answer=table(["Layer", "Kind", *(column.title for column in columns)], rows),
         hint=" ".join(column.hint for column in columns),
         solution=bullets(
@@ -184,7 +187,7 @@ def fill_in(opening: str, layers: Sequence[Layer], *columns: _Column) -> Questio
 
 
 def part_of(network: str, layers: Sequence[Layer]) -> str:
-    return f"In {network}, {layers[0].name} gets an input of ${times(layers[0].input_shape)}$."
+    return f"In {network}, {layers[0].name} gets ${times(layers[0].input_shape)}$ input values."
 
 
 def listing(layers: Sequence[Layer]) -> str:

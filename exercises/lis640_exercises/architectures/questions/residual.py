@@ -91,6 +91,11 @@ def projection_shortcut(rng: Random) -> Question:
             "The channels would match, but not the height and width.",
         ),
         Wrong(
+            "shortcut-keeps-shape",
+            projection(channels, 1),
+            "Neither the channels nor the size would match.",
+        ),
+        Wrong(
             "shortcut-keeps-channels",
             projection(channels, 2),
             "The height and width would match, but not the channels.",
@@ -130,8 +135,8 @@ def why_resnet(rng: Random) -> Question:
         ),
     ]
     return Question(
-        prompt=f"A plain {deep}-layer CNN ends with a higher **training** error than a "
-        f"{shallow}-layer one. What is wrong, and how does ResNet help?",
+        prompt=f"A plain CNN of {deep} layers ends with a higher **training** error than "
+        f"one of {shallow}. What is wrong, and how does ResNet help?",
         answer=choice("It is hard to optimize; ResNet's shortcuts ease that", wrong=wrong),
         hint="Could the deep network, in principle, do all that the shallow one does?",
         solution=f"""

@@ -183,6 +183,7 @@ def batchnorm_in_test_mode(rng: Random) -> Question:
         Wrong(
             "variance-as-standard-deviation", gamma * (x - mean) / std**2 + beta, VARIANCE_FOR_STD
         ),
+        Wrong("switched-off-in-test-mode", x, "Unlike dropout, batchnorm still acts in test mode."),
     ]
     return Question(
         prompt=rf"""

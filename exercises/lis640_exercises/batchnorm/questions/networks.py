@@ -96,7 +96,7 @@ def where_batchnorm_goes(rng: Random) -> Question:
         "paper.",
         answer=ordering([layer, "Batchnorm", activation], wrong=wrong),
         hint="Whose input should be kept centred on zero?",
-        solution=f"{layer}, batchnorm, {activation}. The activation then sees inputs of a steady "
+        solution=f"{layer}, batchnorm, activation. The activation then sees inputs of a steady "
         f"size, and at test time the batchnorm can be fused into the layer before it.",
     )
 
@@ -107,7 +107,7 @@ def why_batchnorm_helps(rng: Random) -> Question:
         "It allows larger learning rates",
         "It makes the starting weights matter less",
         "Its noisy batch statistics regularize a little",
-        "It can be folded into the layer before it at test time",
+        "It can be folded into a convolution at test time",
     ]
     wrong = [
         Wrong(

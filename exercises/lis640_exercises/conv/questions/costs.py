@@ -122,7 +122,7 @@ def conv_parameter_count(rng: Random) -> Question:
         prompt=f"""
             An input of shape $(C, H, W) = {(channels, size, size)}$ goes through a convolution
             with {filters} filters of ${times((kernel, kernel))}$. How many learnable parameters
-            has the layer, biases included?
+            does the layer have, biases included?
         """,
         answer=number(count, wrong=wrong),
         hint="Count one filter first. How deep is it?",

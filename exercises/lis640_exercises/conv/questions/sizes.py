@@ -41,7 +41,7 @@ def output_size_formula(rng: Random) -> Question:
             "The stride need not divide evenly. The quotient is rounded down.",
         ),
         Wrong(
-            "rounds-up",
+            "output-size-not-floored",
             "ceil((W - k + 2*p)/s) + 1",
             "A filter that does not fit is not applied, so round down.",
         ),
@@ -80,7 +80,7 @@ def strided_output_width(rng: Random) -> Question:
             "There is no such thing as part of an output. Round the quotient down.",
         ),
         Wrong(
-            "rounds-up",
+            "output-size-not-floored",
             math.ceil(exact),
             "A filter that does not fit is not applied, so round down.",
         ),
@@ -114,7 +114,7 @@ def conv_output_shape(rng: Random) -> Question:
             "Each filter spans all input channels and makes one output channel.",
         ),
         Wrong(
-            "rounds-up",
+            "output-size-not-floored",
             (filters, *rounded_up),
             "A filter that does not fit is not applied, so round down.",
         ),
@@ -145,13 +145,13 @@ def same_size_padding(rng: Random) -> Question:
     kernel, size = rng.choice([3, 5, 7, 9, 11]), rng.choice([28, 32, 56, 64])
     padding = same_padding(kernel)
     wrong = [
-        Wrong("padding-one-sided", kernel - 1, "That is the padding of both sides together."),
-        Wrong("rounds-up", padding + 1, "That makes the output 2 larger than the input."),
+        Wrong("padding-for-both-sides", kernel - 1, "That is the padding of both sides together."),
+        Wrong("centre-counted", padding + 1, "That makes the output 2 larger than the input."),
     ]
     return Question(
         prompt=f"""
-            A ${times((size, size))}$ image goes through a ${times((kernel, kernel))}$ convolution
-            with stride 1. How much padding on each side keeps its size?
+            A ${times((size, size))}$ image goes through a convolution with kernel size {kernel}
+            and stride 1. How much padding on each side keeps its size?
         """,
         answer=number(padding, wrong=wrong),
         hint="How many pixels of width would be lost without padding?",
@@ -187,7 +187,7 @@ def when_padding_keeps_size(rng: Random) -> Question:
             even // 2,
             "With an even kernel, no equal padding keeps the size.",
         ),
-        fails("padding-one-sided", other, 1, other - 1, PADDING_ONCE),
+        fails("padding-for-both-sides", other, 1, other - 1, PADDING_ONCE),
     ]
     return Question(
         prompt="Which convolution turns an input of width 32 into an output of width 32? Padding "

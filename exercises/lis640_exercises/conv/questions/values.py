@@ -75,7 +75,7 @@ def conv_gradient_by_hand(rng: Random) -> Question:
     dx = conv2d_backward(g, image, kernel)[0].flatten()
     wrong = [
         Wrong(
-            "overwrites-gradient",
+            "assigns-instead-of-accumulating",
             [*(upstream * w[0]), dx[3]],
             "An input that lies in two windows gets the sum of both gradients.",
         ),
@@ -122,7 +122,7 @@ def filter_gradient_by_hand(rng: Random) -> Question:
     first, second, bias = *dw.flatten(), db[0]
     wrong = [
         Wrong(
-            "overwrites-gradient",
+            "assigns-instead-of-accumulating",
             [*(upstream[2] * x[2:]), bias],
             "That is the last window alone. A shared weight adds up all its uses.",
         ),

@@ -9,6 +9,7 @@ from lis640_grader.questions import (
     num,
     number,
     ordering,
+    table,
     template,
     tex_array,
 )
@@ -55,20 +56,20 @@ def split_sizes(rng: Random) -> Question:
     n = 200 * rng.randint(6, 300)
     shares = rng.choice([(70, 15, 15), (80, 10, 10)])
     train, val, test = (n * share // 100 for share in shares)
-    of_rest = (n - train) * shares[1] // 100
-    wrong = [
-        Wrong(
-            "fraction-of-the-rest",
-            [train, of_rest, n - train - of_rest],
-            "Each percentage is of the whole data set, not of what is left.",
-        )
+    of_rest = Wrong(
+        "fraction-of-the-rest",
+        (n - train) * shares[1] // 100,
+        "Each percentage is of the whole data set, not of what is left.",
+    )
+    rows = [
+        ("Training", number(train)),
+        ("Validation", number(val, wrong=[of_rest])),
+        ("Test", number(test, wrong=[of_rest])),
     ]
     return Question(
-        prompt=f"""
-            A data set of {n:,} images is split {shares[0]}/{shares[1]}/{shares[2]}. How many
-            images are in the training, validation and test sets, in that order?
-        """,
-        answer=array([train, val, test], wrong=wrong),
+        prompt=f"A data set of {n:,} images is split {shares[0]}/{shares[1]}/{shares[2]}. How "
+        f"many images does each set get?",
+        answer=table(["Set", "Images"], rows),
         hint="The three numbers are percentages of the whole, and no image is in two sets.",
         solution=f"""
             Training gets {shares[0]}% of {n:,}, which is {train:,}. Validation and test each get

@@ -23,7 +23,6 @@ from ...question_tools import (
     bullets,
     dot,
     integers,
-    nonzero,
     point,
     product,
     times,
@@ -124,7 +123,7 @@ def classifier_scores(rng: Random) -> Question:
 
 @template
 def scaled_input_scores(rng: Random) -> Question:
-    scores, scale = [2 * nonzero(rng, 9) for _ in range(3)], rng.choice([0.5, 2, 3])
+    scores, scale = rng.sample(range(-18, 19, 2), 3), rng.choice([0.5, 2, 3])
     scaled = [scale * score for score in scores]
     wrong = [
         Wrong(
@@ -160,7 +159,7 @@ def linearly_separable(rng: Random) -> Question:
     def split(first: list[tuple[int, int]]) -> str:
         first = sorted(first)
         rest = sorted(set(corners) - set(first))
-        return f"{' and '.join(map(point, first))} against {' and '.join(map(point, rest))}"
+        return f"{', '.join(map(point, first))} against {', '.join(map(point, rest))}"
 
     wrong = [
         Wrong("side-not-separable", split([a, b]), "A line parallel to an axis separates these."),

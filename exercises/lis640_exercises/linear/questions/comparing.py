@@ -28,7 +28,7 @@ def better_weights(rng: Random) -> Question:
     x, y, candidates = integers(rng, 1, 3, 1, 2), rng.randrange(2), integers(rng, -2, 3, 3, 2, 2)
     scores, label = (x @ candidates)[:, 0], tensor([y]).long()
     leads, best = scores[:, y] - scores[:, 1 - y], pick_best_weights(x, label, candidates)
-    if len(leads.unique()) < 3 or leads.abs().max() > 5:
+    if len(leads.unique()) < 3 or leads.abs().max() > 6:
         raise Redraw
     options = [
         Wrong(

@@ -51,7 +51,7 @@ def what_backpropagation_does(rng: Random) -> Question:
             ("backpropagation", backward),
             ("backpropagation", backward),
             ("forward propagation", forward),
-            ("the optimizer's step", optimizer),
+            ("the optimizer", optimizer),
         ]
     )
     return Question(
@@ -70,7 +70,7 @@ def what_backpropagation_does(rng: Random) -> Question:
 def linear_weight_gradient(rng: Random) -> Question:
     from lis640_solutions.linear import linear_backward
 
-    x, upstream = integers(rng, -1, 3, 2, 2), integers(rng, -2, 2, 2, 2)
+    x, upstream = integers(rng, 1, 4, 2, 2), integers(rng, -2, 2, 2, 2)
     _, dw, _ = linear_backward(upstream, x, x.new_zeros(2, 2))
     wrong = [
         Wrong("transposed", dw.T, "That is $G^T X$, the transpose of the gradient."),

@@ -4,6 +4,7 @@ import math
 from random import Random
 
 from lis640_grader.questions import (
+    Answer,
     Plot,
     Question,
     Redraw,
@@ -27,7 +28,8 @@ def compare_multiclass_losses(rng: Random) -> Question:
     ahead, behind = rng.sample(range(-2, 4), 3), rng.sample(range(-2, 4), 3)
     if ahead[y] != max(ahead) or behind[y] == max(behind):
         raise Redraw
-    rows, working = [], []
+    rows: list[list[str | Answer]] = []
+    working = []
     for name, scores in zip("ab", rng.sample([ahead, behind], 2), strict=True):
         svm, entropy = sample_losses(scores, y)
         own_class = Wrong("right-class-counted", svm + 1, "The right class is left out of the sum.")
@@ -64,7 +66,7 @@ def compare_multiclass_losses(rng: Random) -> Question:
 def compare_binary_losses(rng: Random) -> Question:
     from lis640_solutions.losses import binary_cross_entropy_loss, binary_hinge_loss
 
-    z = rng.choice([-1, 1]) * rng.choice([0.2, 0.4, 0.6, 0.8, 1.2, 1.4, 1.5, 1.6, 1.8, 2, 2.5])
+    z = rng.choice([-1, 1]) * rng.randint(2, 25) / 10
     hinge = float(binary_hinge_loss(tensor([z]), tensor([-1]))[0])
     entropy = float(binary_cross_entropy_loss(tensor([z]), tensor([0]))[0])
     wrong = [
@@ -78,7 +80,6 @@ def compare_binary_losses(rng: Random) -> Question:
             [max(0, 1 - z), math.log1p(math.exp(-z))],
             "Those are the losses of a positive sample.",
         ),
-        Wrong("logarithm-base", [hinge, entropy / math.log(10)], LOG_BASE_10),
     ]
     curves = (
         curve("hinge", lambda s: max(0, 1 + s), -3, 3),

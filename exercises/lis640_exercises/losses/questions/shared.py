@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 
 from lis640_grader.questions import (
+    factor,
     num,
 )
 
-from ...question_tools import tensor, total
+from ...question_tools import tensor
 
 LOG_BASE_10 = "You took the logarithm to base 10. The loss uses the natural logarithm."
 
@@ -22,7 +23,7 @@ def sample_losses(scores: Sequence[float], y: int) -> tuple[float, float]:
 
 def svm_working(scores: Sequence[float], y: int, margin: int = 1) -> str:
     others = [score for j, score in enumerate(scores) if j != y]
-    return " + ".join(rf"\max(0, {total([score, -scores[y], margin])})" for score in others)
+    return " + ".join(rf"\max(0, {score} - {factor(scores[y])} + {margin})" for score in others)
 
 
 def cross_entropy_working(scores: Sequence[float], y: int) -> str:

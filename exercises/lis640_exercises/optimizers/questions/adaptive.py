@@ -66,7 +66,7 @@ def adagrad_steep_and_flat(rng: Random) -> Question:
             ${lr} \cdot g_2 / \text{{root}} \approx {tex_array(w1 - w2, 3)}$, so
             $w \approx {tex_array(w2, 2)}$.
 
-            The gradients differ hugely, yet both weights move about equally far.
+            However much the gradients differ, the two weights move distances of a similar size.
         """,
     )
 

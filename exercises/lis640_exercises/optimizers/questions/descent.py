@@ -142,7 +142,7 @@ def problems_of_sgd(rng: Random) -> Question:
     true = [
         "It zigzags along steep directions",
         "It crawls along flat directions",
-        "It slows to a halt near saddle points",
+        "It slows down near saddle points",
         "Its minibatch gradients are noisy",
     ]
     wrong = [

@@ -53,7 +53,7 @@ def device_mismatch(rng: Random) -> Question:
     wrong = [
         Wrong(
             "to-works-in-place",
-            '`x.to("cuda")` on a line of its own',
+            '`x.to("cuda")`',
             "For a tensor, `.to` returns a copy and leaves `x` where it was.",
         ),
         Wrong(
@@ -135,7 +135,7 @@ def validation_pass(rng: Random) -> Question:
     ]
     return Question(
         prompt="After each epoch, you measure the validation accuracy of a CNN with dropout and "
-        "batchnorm. What belongs to that?",
+        "batchnorm. Which of these should you do?",
         answer=choices(
             rng.sample(true, rng.randint(2, 3)), wrong=rng.sample(wrong, rng.randint(2, 3))
         ),
