@@ -1,5 +1,7 @@
 """Networks written as students write them, graded in a real worker."""
 
+import re
+
 import pytest
 
 LENET = """
@@ -141,7 +143,7 @@ def test_a_right_network_passes_however_it_is_written(grade, name, old, new):
             "return F.softmax(self.out(F.relu(self.hidden(x))))",
             "activation-on-scores",
         ),
-        ("LeNet5", "nn.Linear(400,", "nn.Linear(16 * 6 * 6,", "flatten-size"),
+        ("LeNet5", "nn.Linear(400,", "nn.Linear(16 * 6 * 6,", "linear-input-size"),
         ("LeNet5", "x.size(0), -1", "1, -1", "flattens-the-batch"),
         ("LeNet5", "self.first(", "nn.Linear(400, 120)(", "layers-not-trainable"),
         ("LeNet5", "self.hidden(x)", "self.hidden(x.detach())", "layers-not-trainable"),
@@ -207,3 +209,10 @@ def test_a_shortcut_that_runs_first_is_not_the_difference(grade):
 def test_a_network_that_does_nothing_scores_nothing(grade, returned):
     source = edited("LeNet5", "(self, x):", f"(self, x):\n        return {returned}")
     assert grade(source, "LeNet5").score == 0
+
+
+def test_the_terminal_shows_the_table(lis640, tmp_path):
+    source = edited("LeNet5", "F.relu(self.hidden(x))", "self.hidden(x)")
+    (tmp_path / "net.py").write_text(f"import torch\nimport torch.nn.functional as F\n{source}")
+    shown = lis640("grade", tmp_path / "net.py", "--seed", 1).stdout
+    assert re.search(r"8 yours +linear 84 to 10 +10 +850 *\n *8 expected +ReLU +84", shown)

@@ -64,7 +64,7 @@ def test_a_right_answer_passes(grade_function, source):
             DROPOUT.format(UNIFORM, "x * mask").replace("x, None", "x * (1 - p), None"),
             "rescales-at-test-time",
         ),
-        (DROPOUT.format(UNIFORM, "x * mask / 1 - p"), "brackets-missing"),
+        (DROPOUT.format(UNIFORM, "x * mask / 1 - p"), None),
         (DROPOUT.format("torch.rand(x.shape[-1]) > p", SCALED), "mask-shared"),
         (DROPOUT.format(f"torch.manual_seed(0) and {UNIFORM}", SCALED), "same-mask-every-call"),
         (DROPOUT.format("torch.nn.Dropout(p)(torch.ones_like(x))", "x * mask"), "banned-shortcut"),
@@ -76,10 +76,11 @@ def test_a_right_answer_passes(grade_function, source):
         ("def l2_penalty(w, s):\n    return s * (w**2).sum(), 2 * s * w", "penalty-factor-of-two"),
         ("def l2_penalty(w, s):\n    return s / 2 * (w**2).mean(), s * w", "penalty-averaged"),
     ],
-    ids=lambda text: text[-30:],
+    ids=lambda text: str(text)[-30:],
 )
-def test_a_mistake_is_named(grade_function, source, mistake):
+def test_a_mistake_is_named_and_never_misnamed(grade_function, source, mistake):
     result = grade_function(source)
+    assert result.status != "passed"
     assert result.mistake == mistake, result.message
 
 

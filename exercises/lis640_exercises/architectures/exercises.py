@@ -13,6 +13,10 @@ _SOFTMAX = (
 _NO_RELU = (
     "A ReLU is missing. Without one between them, two layers collapse into a single linear map."
 )
+_INPUT_SIZE = (
+    "A linear layer expects another number of features than it is given. Follow the shape through "
+    "the table; feature maps must be flattened, to channels x height x width features per image."
+)
 _UNTRAINABLE = (
     "Some layer would never learn. Create layers in __init__, as attributes or in an nn.Sequential "
     "or nn.ModuleList (a plain list hides them), and do not detach the data on its way."
@@ -65,12 +69,7 @@ lenet5.slip(
     "Some layers have no bias. In this network every convolution and linear layer has one.",
     {"6, 5)": "6, 5, bias=False)"},
 )
-lenet5.slip(
-    "flatten-size",
-    "The first linear layer expects another number of features than the layers before it give. "
-    "Follow the shape through the table, and multiply channels, height and width.",
-    {"16 * 5 * 5": "16 * 4 * 4"},
-)
+lenet5.slip("linear-input-size", _INPUT_SIZE, {"16 * 5 * 5": "16 * 4 * 4"})
 lenet5.slip(
     "flattens-the-batch",
     "The batch axis is flattened along with the rest. Each image must keep its own row.",
@@ -126,6 +125,7 @@ alexnet.slip(
     "The first convolution has no padding, as in some published versions. The course's has 2.",
     {"stride=4, padding=2": "stride=4"},
 )
+alexnet.slip("linear-input-size", _INPUT_SIZE, {"256 * 6 * 6": "256 * 5 * 5"})
 alexnet.slip("layers-not-trainable", _UNTRAINABLE, _FROZEN)
 
 
@@ -168,6 +168,7 @@ def _changes(in_channels: int, out_channels: int, stride: int = 1) -> tuple[bool
 
 
 _SUM, _RESULT = "self.branch(x) + self.shortcut(x)", "total.relu()"
+_FIRST_CONV = "stride, padding=1, bias=False),"
 _CONDITION = "stride != 1 or in_channels != out_channels"
 _PROJECTION = (
     "The shortcut needs its convolution whenever the shape changes: by the stride, by the number "
@@ -221,6 +222,11 @@ residual_block.slip(
     "A batchnorm is missing. One follows each convolution, the shortcut's too.",
     {"nn.BatchNorm2d(out_channels),": ""},
     {"stride, bias=False),\n                nn.BatchNorm2d(out_channels),": "stride, bias=False),"},
+)
+residual_block.slip(
+    "relu-before-batchnorm",
+    "The ReLU comes before the batchnorm. The order is convolution, batchnorm, then ReLU.",
+    {"nn.ReLU(),": "", _FIRST_CONV: f"{_FIRST_CONV} nn.ReLU(),"},
 )
 residual_block.slip(
     "layer-used-twice",

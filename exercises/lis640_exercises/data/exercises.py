@@ -12,20 +12,20 @@ from lis640_solutions import data
 
 def measure_split(parts: Any, n: int, *fractions: float) -> dict[str, Any]:
     train, val, test = parts
-    found = {
+    found: dict[str, Any] = {
         "sizes of train, val and test": [len(train), len(val), len(test)],
-        "axes of each part": [part.ndim for part in parts],
+        "number of axes in each part": [part.ndim for part in parts],
     }
     used = np.concatenate(parts)
-    found["an index is used twice (1 = yes)"] = len({*used}) < len(used)
-    found["exactly the indices 0 to n - 1 are used (1 = yes)"] = {*used} == {*range(n)}
+    found["parts repeat an index (1 = yes)"] = len({*used}) < len(used)
+    found["parts hold just the indices 0 to n - 1 (1 = yes)"] = {*used} == {*range(n)}
     if n >= 100:
         # By Hoeffding's bound, the mean of m >= 10 indices drawn fairly is this far from the middle
         # with probability 2 * exp(-20) = 4e-9. All three parts are unbroken runs far more rarely.
         parts = [part for part in parts if len(part)]
         central = all(abs(p.mean() - (n - 1) / 2) < n * (10 / len(p)) ** 0.5 for p in parts)
         runs = all(np.ptp(part) == len(part) - 1 for part in parts)
-        found["shuffled before the split (1 = yes)"] = central and not runs
+        found["indices are shuffled before the split (1 = yes)"] = central and not runs
     return found
 
 

@@ -12,7 +12,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
 from ..wire import leaves, map_leaves
-from .trails import HEADER, Layer, Row, Trail, merged
+from .trails import HEADER, Layer, Row, Trail, merged, shape_of
 from .weights import Weights, owner
 
 _SIGNATURES = {
@@ -84,6 +84,8 @@ class Tracer(TorchFunctionMode):
             out = func(*args, **kwargs)
             if name in _STEPS and kwargs.get("training", True):
                 trail = replace(trail, steps=(*trail.steps, _STEPS[name]))
+            elif name in ("flatten", "view", "reshape") and out.ndim <= 2 < data[0].ndim:
+                trail = replace(trail, steps=(*trail.steps, f"flatten {shape_of(data[0])}"))
             elif name in ("detach", "tensor") or func == _GET_DATA:
                 trail = replace(trail, detached=True)
         for result in leaves(args[0] if name == "setitem" else out):

@@ -55,10 +55,10 @@ class Weights:
         rows = self._rows_of(weight, place)
         distinct = layer(**given | {"weight": rows.to(weight.dtype), "bias": None})
         out = distinct.index_select(axis, torch.arange(len(weight)) % len(rows))
-        if bias is None:
-            return out
-        self.fill(bias, "bias", place)
-        return out + bias.reshape(-1, *[1] * (-axis - 1))
+        if bias is not None:
+            self.fill(bias, "bias", place)
+            out += bias.reshape(-1, *[1] * (-axis - 1))
+        return out
 
     def _rows_of(self, weight: Tensor, place: object) -> Tensor:
         if owner(weight) not in self._rows:

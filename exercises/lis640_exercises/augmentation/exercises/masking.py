@@ -41,14 +41,14 @@ def measure_cutout(returned: list[Any], images: Any, size: int) -> dict[str, Any
     everywhere = not independent or counts.all()
     chi_square = ((counts - counts.mean()) ** 2 / counts.mean()).sum()
     return {
-        "one size x size square of zeros per image (1 = yes)": exact,
-        "some square has too few zeros (1 = yes)": areas.any() and (areas < size**2).any(),
-        "some image has too many zeros (1 = yes)": (areas > size**2).any(),
-        "the same square in all channels (1 = yes)": alike,
+        "images each have one square of zeros (1 = yes)": exact,
+        "squares are too small (1 = yes)": areas.any() and (areas < size**2).any(),
+        "squares are too large (1 = yes)": (areas > size**2).any(),
+        "square is the same in all channels (1 = yes)": alike,
         "other pixels are unchanged (1 = yes)": np.allclose(outs, images * ~hidden, atol=1e-4),
-        "new squares on each call (1 = yes)": fresh,
-        "each image has its own square (1 = yes)": own,
-        "every place comes up (1 = yes)": everywhere,
+        "squares change from call to call (1 = yes)": fresh,
+        "squares change from image to image (1 = yes)": own,
+        "squares reach every place (1 = yes)": everywhere,
         "places are equally likely (1 = yes)": (
             not (independent and everywhere and len(images) >= 100) or chi_square < 60
         ),

@@ -13,9 +13,9 @@ from .common import ONE_FOR_ALL, READY_MADE
 def _photometric_cases(draw: Draw) -> Iterator[Case]:
     for label, shape, factors in [
         ("a factor below 1", (1, 2, 2), [0.5]),
-        ("a large factor, so that values clip", (1, 3, 3), [3]),
-        ("a factor of 1", (1, 2, 3), [1]),
-        ("a factor of 0", (1, 2, 3), [0]),
+        ("a large factor, so that values clip", (1, 3, 3), [3.0]),
+        ("a factor of 1", (1, 2, 3), [1.0]),
+        ("a factor of 0", (1, 2, 3), [0.0]),
         ("a factor per image", (1, 2, 3), [0.25, 1.5]),
         ("a colour image", (3, 2, 2), [0.75]),
         ("a batch of colour images", (3, 4, 4), [0.5, 1.25, 2, 0.125]),
@@ -24,7 +24,7 @@ def _photometric_cases(draw: Draw) -> Iterator[Case]:
         ("tall images", (2, 5, 2), [0.375, 4, 1]),
     ]:
         images = draw.distinct(len(factors), *shape, low=0, high=1)
-        yield Case(label, images, np.array(factors, dtype=float))
+        yield Case(label, images, np.array(factors))
 
 
 _NOT_CLIPPED = "Values leave the range from 0 to 1, which no pixel can. Clip the result to it."

@@ -25,7 +25,7 @@ def measure_dropblock(
     dropped = outs == 0
     if not training:
         return {
-            "drops elements at test time (1 = yes)": 0 < dropped.mean() < 1,
+            "code drops elements at test time (1 = yes)": 0 < dropped.mean() < 1,
             "out is x at test time (1 = yes)": np.allclose(outs, x, rtol=1e-4),
         }
     rows, columns = (size - block_size + 1 for size in x.shape[2:])
@@ -44,19 +44,18 @@ def measure_dropblock(
     ]
     alone = (np.diff(dropped.astype(int), n=2, prepend=0) == -2).any()  # kept, dropped, kept
     kept = np.mean(~dropped, axis=(1, 2, 3, 4), keepdims=True)
-    masks = zip(returned[1::2], dropped, strict=True)
+    marked = np.array([mask != 0 for mask in returned[1::2]])
     found = {
-        "drops something (1 = yes)": dropped.any(),
-        "drops whole squares only (1 = yes)": whole,
-        "drops single elements (1 = yes)": block_size > 1 and alone,
-        "a new mask on each call (1 = yes)": varies[0],
-        "each image and channel has its own mask (1 = yes)": all(varies[1:]),
+        "code drops something (1 = yes)": dropped.any(),
+        "code drops whole squares only (1 = yes)": whole,
+        "code drops single elements (1 = yes)": block_size > 1 and alone,
+        "mask changes from call to call (1 = yes)": varies[0],
+        "mask changes between images and channels (1 = yes)": all(varies[1:]),
         "survivors are scaled by all / kept (1 = yes)": (
             np.allclose(outs * kept, x * ~dropped, rtol=1e-3) and not dropped.all()
         ),
-        "mask is nonzero just where out is (1 = yes)": all(
-            mask is not None and np.array_equal(mask == 0, drop) for mask, drop in masks
-        ),
+        "mask marks what was kept (1 = yes)": np.array_equal(marked, ~dropped),
+        "mask marks what was dropped (1 = yes)": np.array_equal(marked, dropped),
     }
     if x.size >= 900:
         gamma = p * places.size / (block_size**2 * rows * columns)

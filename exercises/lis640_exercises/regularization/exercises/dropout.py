@@ -23,7 +23,7 @@ def measure_dropout(returned: list[Any], x: Any, p: float, training: bool) -> di
     extremes = [factors.min(), factors.max()]
     if not training:
         return {
-            "drops elements at test time (1 = yes)": 0 < kept.mean() < 1,
+            "code drops elements at test time (1 = yes)": 0 < kept.mean() < 1,
             "least and greatest factor at test time": extremes if kept.all() else [kept.any()] * 2,
         }
     # Along each axis there are 3000 or more pairs of neighbours, and each pair differs with
@@ -37,15 +37,15 @@ def measure_dropout(returned: list[Any], x: Any, p: float, training: bool) -> di
     own = not usual or all(axes)
     fresh = not (usual and own) or calls > 0
     fair = not (own and fresh) or all(abs(share - usual) <= usual / 2 for share in (calls, *axes))
-    masks = zip(returned[1::2], kept, strict=True)
+    marked = np.array([mask != 0 for mask in returned[1::2]])
     return {
         "share dropped": 1 - kept.mean() if own and fresh else p,
         "least and greatest factor on a survivor": extremes,
-        "each element has its own draw (1 = yes)": own,
-        "a new mask on each call (1 = yes)": fresh,
-        "the draws are independent (1 = yes)": fair,
-        "mask is nonzero just where out is (1 = yes)": not own
-        or all(mask is not None and np.array_equal(mask != 0, keep) for mask, keep in masks),
+        "elements each have their own draw (1 = yes)": own,
+        "mask changes from call to call (1 = yes)": fresh,
+        "draws are independent (1 = yes)": fair,
+        "mask marks what was kept (1 = yes)": not own or np.array_equal(marked, kept),
+        "mask marks what was dropped (1 = yes)": np.array_equal(marked, ~kept),
     }
 
 
@@ -83,7 +83,7 @@ _AT_TEST_TIME = "return x, torch.ones_like"
 ALWAYS_ON = (
     "Elements are dropped at test time too. When training is False, x must come back as it is."
 )
-MASK_INVERTED = "out is right, but mask marks what was dropped. It must mark what was kept."
+MASK_INVERTED = "mask marks what was dropped. It must mark what was kept."
 dropout_forward.slip(
     "mask-from-normal-distribution",
     "The share dropped fits a mask drawn from a normal distribution (randn). Only a uniform number "
@@ -124,11 +124,6 @@ dropout_forward.slip(
     "The survivors are multiplied by 1 - p, which shrinks them further. They must grow, to make up "
     "for the ones dropped.",
     {_OUT: "x * mask * (1 - p)"},
-)
-dropout_forward.slip(
-    "brackets-missing",
-    "p is subtracted from every element. Python reads a / 1 - p as (a / 1) - p.",
-    {"/ (1 - p)": "/ 1 - p"},
 )
 dropout_forward.slip(
     "rescales-twice",
