@@ -71,4 +71,5 @@ assert not {"torch", "sympy", "numpy"} & set(sys.modules), "import these inside 
 sys.stdout.buffer.write(msgspec.json.encode([template.generate(1) for template in templates]))"""
     output = subprocess.check_output([sys.executable, "-c", code])
     generated = msgspec.json.decode(output, type=list[Question])
-    assert generated == [template.generate(1) for template in TEMPLATES]
+    for template, question in zip(TEMPLATES, generated, strict=True):
+        assert question == template.generate(1), template.name
