@@ -42,8 +42,10 @@ class _Grading(WorkerPlugin):
             return self.sandbox.lane()
 
     def teardown(self, worker: Worker) -> None:
-        if self.sandbox:
-            self.sandbox.close()
+        with self.lock:
+            if self.sandbox:
+                self.sandbox.close()
+            self.sandbox = None
 
 
 def connect(address: str) -> Client:
@@ -88,4 +90,8 @@ def grade_there(
 def _grade(name: str, job: Job) -> Outcome:
     plugin = get_worker().plugins[name]
     assert isinstance(plugin, _Grading)
-    return grade_job(job, plugin.scheme, plugin.lane())
+    try:
+        return grade_job(job, plugin.scheme, plugin.lane())
+    except SandboxError:
+        plugin.teardown(get_worker())  # so that the next try starts a new one
+        raise

@@ -1,7 +1,8 @@
 """Tells two attempts at the same work from two parts of one submission."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from lis640.classroom.layouts import Upload
@@ -10,6 +11,7 @@ from lis640_grader.errors import InputError
 MANY = 6  # more scripts, notebooks and folders than one student hands in side by side
 # Canvas adds -1 to a name that it has seen before, and a browser adds (1).
 _COPY_MARKS = re.compile(r"(?:-\d{1,2}| ?\(\d{1,2}\))+(?=\.\w+$|$)")
+_CODE = (".py", ".ipynb", ".zip")
 _DEFINITION = re.compile(rb'(?:^|"|\\n)(?:def|class) +(\w+)', re.MULTILINE)
 
 
@@ -34,13 +36,31 @@ def newest_copies(uploads: Sequence[Upload], files: Mapping[str, bytes]) -> list
     return kept
 
 
-def look_alike(uploads: Sequence[Upload], files: Mapping[str, bytes]) -> bool:
-    """Whether "one Canvas student" is a class with names such as lis_640_9081234_ann.py."""
-    if len({upload.owner for upload in uploads}) != 1 or uploads[0].lms != "Canvas":
-        return False
-    firsts = [upload for upload in uploads if upload.file == original_name(upload.file)]
-    defined = [(u.file[-2:], name) for u in firsts[:MANY] for name in defined_names(files, u.path)]
-    return len(firsts) >= MANY or len(set(defined)) < len(defined)
+def without_look_alikes(
+    uploads: Sequence[Upload], files: Mapping[str, bytes], known: Collection[str]
+) -> list[Upload]:
+    """Names such as lis_640_9081234_ann.py fit Canvas's pattern, and must not merge students.
+
+    Canvas gives each file its own number, and a class is seldom one new student with rival files.
+    """
+    canvas = [upload for upload in uploads if upload.lms == "Canvas"]
+    owners = {upload.owner for upload in canvas}
+    alone = len(owners) == 1 and owners.isdisjoint(known)
+    suspects = defaultdict(list)
+    for upload in canvas:
+        if upload.file == original_name(upload.file) and upload.file.lower().endswith(_CODE):
+            suspects[upload.owner, 0 if alone else upload.order].append(upload)
+    false = {owner for (owner, _), group in suspects.items() if _are_rivals(group, files)}
+    return [u for u in uploads if not (u.lms == "Canvas" and u.owner in false)]
+
+
+def _are_rivals(uploads: Sequence[Upload], files: Mapping[str, bytes]) -> bool:
+    """A notebook and its export as a script are not. Nor are the files of an unpacked zip."""
+    uploads = [upload for upload in uploads if "/" not in upload.file]
+    if not 1 < len(uploads) < MANY:
+        return len(uploads) >= MANY
+    names = [(u.file[-2:], name) for u in uploads for name in defined_names(files, u.path) or [b""]]
+    return len(set(names)) < len(names)
 
 
 def _age(upload: Upload) -> tuple[int, list[int]]:

@@ -44,12 +44,7 @@ def open_gradebook(folder: Path | None, create: bool = True) -> Iterator["Gradeb
         _create(path, create)
     try:
         with closing(sqlite3.connect(path or ":memory:", timeout=WAIT_SECONDS)) as database:
-            database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT:
-                raise InputError(f"{path} was made by a newer lis640. Upgrade to use it.")
-            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-            database.executescript(_SCHEMA if version == 0 else "BEGIN EXCLUSIVE; COMMIT;")
+            _claim(database, path)
             book = Gradebook(database, folder)
             if not create and book.fact("setup", Setup) is None:
                 raise InputError(f"{path} holds no grades yet. Grade the class first.")
@@ -204,6 +199,15 @@ class Gradebook:
             return msgspec.json.decode(text, type=shape)
         except msgspec.DecodeError as error:
             raise InputError(f"The gradebook in {self.folder} is damaged: {error}.") from error
+
+
+def _claim(database: sqlite3.Connection, path: Path | None) -> None:
+    database.execute("PRAGMA locking_mode = EXCLUSIVE")
+    version = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise InputError(f"{path} was made by a newer lis640. Upgrade to use it.")
+    database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+    database.executescript(_SCHEMA if version == 0 else "BEGIN EXCLUSIVE; COMMIT;")
 
 
 def _create(path: Path, allowed: bool) -> None:

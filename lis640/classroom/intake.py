@@ -11,11 +11,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lis640.classroom.attempts import lms_handins
-from lis640.classroom.copies import MANY, look_alike
+from lis640.classroom.copies import MANY, without_look_alikes
 from lis640.classroom.gradebook import FILE as GRADEBOOK
 from lis640.classroom.layouts import GRADESCOPE_METADATA, uploads
 from lis640.classroom.output import is_output
-from lis640.classroom.plain import plain_handins, top_name, wrapper
+from lis640.classroom.plain import holds_a_class, plain_handins, sole_folder, top_name
 from lis640.classroom.records import Handin
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Limits, archive_files, folder_files
@@ -51,9 +51,8 @@ def open_download(
     path = path.resolve()
     known = {top_name(p): h.id for h in earlier if not h.lms for p in h.files.values()}
     files = _own(path, skip) if one_student else _unwrapped(_contents(path, skip), path, known)
-    named, ids = uploads(files), {handin.id for handin in earlier}
-    if look_alike(named, files) and named[0].owner not in ids:
-        named = []
+    ids = {handin.id for handin in earlier}
+    named = without_look_alikes(uploads(files), files, ids)
     handins = lms_handins(named, files, ids)
     rest = _beside({upload.path for upload in named}, files)
     taken = {handin.id for handin in handins}
@@ -100,8 +99,15 @@ def _own(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
 def _unwrapped(
     files: Mapping[str, bytes], path: Path, known: Collection[str]
 ) -> Mapping[str, bytes]:
-    while not uploads(files) and (folder := wrapper(files, path.stem, known)):
-        files = _renamed(files, {p.removeprefix(folder): p for p in files if p.startswith(folder)})
+    """Takes off the folders that hold the whole class."""
+    while folder := sole_folder(files):
+        inside = _renamed(files, {p.removeprefix(folder): p for p in files if p.startswith(folder)})
+        if named := len(uploads(files)):
+            if len(uploads(inside)) < named:
+                break
+        elif folder in known or not holds_a_class(folder, inside, path.stem):
+            break
+        files = inside
     return files
 
 

@@ -110,7 +110,6 @@ def _canvas_upload(path: str) -> Upload | None:
 
 
 def _canvas_could_make(found: list[Upload]) -> bool:
-    """Names such as lis_640_2030_ann.py only look like Canvas's, and must not merge students."""
+    """In ann_640_2030_hw.py and bob_640_2030_hw.py, the number is no student's."""
     owners = {(upload.owner, upload.name) for upload in found}
-    files = {(u.owner, u.order, u.file.partition("/")[0].partition(".")[0]) for u in found}
-    return len(owners) == len(dict(owners)) and len(files) == len({file[:2] for file in files})
+    return len(owners) == len(dict(owners))

@@ -4,7 +4,7 @@ import itertools
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from lis640.classroom.copies import MANY, defined_names, original_name
 from lis640.classroom.layouts import uploads
@@ -47,28 +47,23 @@ def top_name(path: str) -> str:
     return "".join(path.partition("/")[:2])
 
 
-def wrapper(files: Mapping[str, bytes], name: str, known: Collection[str]) -> str:
-    """The one folder that holds the whole class, or ''. `name` is that of the download."""
-    tops = [top for top in _entries(files) if not _is_clerical(top)]
-    if len(tops) != 1 or not tops[0].endswith("/") or tops[0] in known:
-        return ""
-    folder = tops[0]
-    inside = _entries(path.removeprefix(folder) for path in files if path.startswith(folder))
-    inside = {top: paths for top, paths in inside.items() if _may_hold_code(top)}
-    if folder[:-1].casefold() in (name.casefold(), "submissions") or len(inside) >= MANY:
-        return folder
-    if (
-        uploads(inside)
-        or len(inside) > 1
-        and all(top.lower().endswith(("/", ".zip")) for top in inside)
-    ):
-        return folder
+def sole_folder(paths: Iterable[str]) -> str:
+    tops = [top for top in _entries(paths) if not _is_clerical(top)]
+    return tops[0] if len(tops) == 1 and tops[0].endswith("/") else ""
+
+
+def holds_a_class(folder: str, files: Mapping[str, bytes], download: str) -> bool:
+    """Whether the only folder of a download, which has these files, is more than one student's."""
+    inside = {top: paths for top, paths in _entries(files).items() if _may_hold_code(top)}
+    named_so = folder[:-1].casefold() in (download.casefold(), "submissions")
+    packed = len(inside) > 1 and all(top.lower().endswith(("/", ".zip")) for top in inside)
+    if (named_so and inside) or packed or len(inside) >= MANY or uploads(_entries(files)):
+        return True
     defined: dict[str, set[bytes]] = defaultdict(set)
     for top, paths in inside.items():
         for path in paths[:20]:
-            defined[original_name(_stem(top))] |= defined_names(files, folder + path)
-    rivals = any(one & other for one, other in itertools.combinations(defined.values(), 2))
-    return folder if rivals else ""
+            defined[original_name(_stem(top))] |= defined_names(files, path)
+    return any(one & other for one, other in itertools.combinations(defined.values(), 2))
 
 
 def _entries(paths: Iterable[str]) -> Entries:

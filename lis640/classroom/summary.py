@@ -6,6 +6,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -40,6 +41,17 @@ def show(published: Published, as_json: bool = False, marked: int | None = None)
         print_sections([("Note", published.remarks)], err=True)
     else:
         print_sections(_sections(published, marked))
+
+
+def show_feedback(published: Published, path: Path) -> None:
+    """In full, for the one submission that came from this path."""
+    from lis640.feedback.terminal import open_console, show_submission
+
+    for s in published.standings:
+        if s.receipt and s.receipt.download == str(path.resolve()):
+            result = SubmissionResult(s.id, s.exercises, s.receipt.notes)
+            show_submission(open_console(), result, published.setup.basis)
+            click.echo()
 
 
 def show_changes(published: Published, as_json: bool, students: int) -> None:

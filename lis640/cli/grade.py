@@ -50,12 +50,14 @@ def command(
     with place as graders:
         from lis640.assignment import Assignment
         from lis640.classroom.homework import Request, grade_class
-        from lis640.classroom.summary import show
+        from lis640.classroom.summary import show, show_feedback
 
         request = Request(
             path, whole_class, Assignment(assignment), only, seed, out, roster, regrade
         )
         published, marked = grade_class(request, graders)
+    if not (whole_class or as_json):
+        show_feedback(published, path)
     show(published, as_json, marked)
 
 

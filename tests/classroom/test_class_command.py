@@ -176,3 +176,10 @@ def test_a_plain_folder_is_graded_on_one_list(lis640, pack, right, tmp_path):
     assert totals(lis640("grade", *inside)) == totals(done)
     pack(tmp_path, {"a.py": "def tanh_forward(x): pass"})
     assert "holds grades for other exercises" in lis640("grade", *inside).stderr
+
+
+def test_one_student_can_be_added_without_class(lis640, pack, right, tmp_path, rows):
+    pack(tmp_path / "late", {"hw.py": right, "utils.py": ""})
+    done = lis640("grade", "late", "--out", "graded", cwd=tmp_path)
+    assert "Score: 2 / 2" in done.stdout
+    assert [row["id"] for row in rows(tmp_path / "graded/grades.csv")] == ["late"]

@@ -165,6 +165,11 @@ def test_a_plain_folder_never_merges_two_students(opened):
         ({"lis_640_9081_a.py": F, "lis_640_9082_b.py": F}, ["lis_640_9081_a", "lis_640_9082_b"]),
         ({"one_101_5001_hw.py": F, "one_101_5002_hw-1.py": F}, ["101"]),
         ({"hw_1_001_a.py": F, "hw_1_002_b.py": F}, ["hw_1_001_a", "hw_1_002_b"]),
+        ({"a_640_2030_hw.py": F, "b_640_2030_hw.py": F}, ["a_640_2030_hw", "b_640_2030_hw"]),
+        ({"one_101_5001_hw.py": F, "one_101_5001_utils.py": G}, ["101"]),
+        ({f"one_101_500{n}_plot{n}.png": "" for n in range(9)}, ["101"]),
+        ({"a_101_5001_hw.py": F, "b_102_5002_hw.py": F, "c.py": F}, ["101", "102", "c"]),
+        ({"Sample One_11_assignsubmission_file/hw.py": F}, ["11"]),
         ({"late/one_LATE_101_5001_hw.py": F}, ["101"]),
     ],
 )
