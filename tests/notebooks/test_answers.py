@@ -1,0 +1,128 @@
+"""Questions in an assignment, from the answer cell to the mark."""
+
+import json
+
+import nbformat
+import pytest
+
+from lis640.answers import Typed, typed_answers
+from lis640.assignment import Assignment
+from lis640.course.questions import all_templates
+from lis640.notebooks.questions import question_cells
+from lis640.notebooks.writing import write_notebook
+from lis640.public import PublicCourse
+from lis640_grader.reading import submission_from_files
+
+QUESTIONS = """
+from lis640_grader.questions import Question, Wrong, number, template
+
+def _sum(rng):
+    wrong = [Wrong("multiplied", 5151, "That is a product.")]
+    return Question(prompt="51 + 101?", answer=number(152, wrong=wrong), hint="Add.", solution="!")
+
+def right(rng): return _sum(rng)
+def misconceived(rng): return _sum(rng)
+def garbled(rng): return _sum(rng)
+def unquoted(rng): return _sum(rng)
+def blank(rng): return _sum(rng)
+right, misconceived, garbled, unquoted, blank = map(
+    template, [right, misconceived, garbled, unquoted, blank]
+)
+"""
+
+
+def read(**files):
+    contents = {f"{name}.py": text.encode() for name, text in files.items()}
+    return typed_answers(submission_from_files("sample", contents))
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ('lis640.answer("q", r"""\n\\frac{1}{2}\n""")', r"\frac{1}{2}"),
+        ("lis640.answer( 'q' , \"f'(x) = 2x\" )  # sure", "f'(x) = 2x"),
+        ('lis640.answer(\r\n    "q",\r\n    r"""1; 2\r\n3""",\r\n)', "1; 2\n3"),
+        ('lis640.answer("q", 42)', "42"),
+        ('lis640.answer("q", "1")\nlis640.answer("q", "2")\nlis640.answer("q", r"""\n""")', "2"),
+        ('lis640.answer("q", "1")\n# lis640.answer("q", "2")', "1"),
+        ('def broken(:\nlis640.answer("p", r"""\nlis640.answer("q", r"""3""")', "3"),
+    ],
+)
+def test_answers_are_read_as_typed(code, text):
+    assert read(hw=code)["q"] == Typed(text)
+
+
+@pytest.mark.parametrize("argument", ["x", "3/4", 'f"{x}"', 'r"""3""', 'open("x").read()'])
+def test_anything_that_would_need_running_is_a_problem(argument):
+    assert "between the quotes" in read(hw=f'lis640.answer("q", {argument})')["q"].problem
+
+
+def test_a_backup_yields_to_the_file_beside_it():
+    found = read(hw='lis640.answer("q", "new")', hw_old='lis640.answer("q", "old")')
+    assert found["q"].text == "new"
+
+
+def test_every_templates_solved_cell_earns_its_marks():
+    from lis640.answers import marked
+
+    for name, template in all_templates().items():
+        question = template.generate(5)
+        typed = read(hw=question_cells(name, question, "", solved=True)[1].code)
+        assert marked(name, question, 1, typed[name]).status == "passed", name
+
+
+@pytest.fixture(scope="module")
+def homework(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("questions")
+    (folder / "sums.py").write_text(QUESTIONS)
+    (folder / "hw.toml").write_text(
+        'title = "Sums"\ninclude = "sums.py"\nexercises = ["relu_forward"]\n'
+        'questions = ["sums"]\n[points]\nright = 3\nsums = 2'
+    )
+    write_notebook([str(folder / "hw.toml")], folder / "hw.ipynb", solved=False, force=False)
+    assert "152" not in (folder / "hw.ipynb").read_text(encoding="utf-8")
+    notebook = nbformat.read(folder / "hw.ipynb", as_version=4)
+    cells = [cell for cell in notebook.cells if cell.source.startswith("lis640.answer")]
+    for cell, text in zip(cells, ["150 + 2", "5151", "1 +* 2"], strict=False):
+        cell.source = cell.source.replace("\n\n", f"\n{text}\n")
+    cells[3].source = 'total = "152"\nlis640.answer("unquoted", total)'
+    nbformat.write(notebook, folder / "hw.ipynb")
+    return folder
+
+
+def test_grade_marks_questions_beside_exercises_at_any_seed(homework, lis640):
+    options = ["--assignment", homework / "hw.toml", "--seed", 0, "--json"]
+    (result,) = json.loads(lis640("grade", homework / "hw.ipynb", *options).stdout)["submissions"]
+    assert [
+        (r["status"], r["score"], r["max_score"], r["mistake"]) for r in result["exercises"]
+    ] == [
+        ("missing", 0, 1, None),
+        ("passed", 3, 3, None),
+        ("failed", 0, 2, "multiplied"),
+        ("error", 0, 2, "unreadable-answer"),
+        ("error", 0, 2, "unreadable-answer"),
+        ("missing", 0, 2, None),
+    ]
+
+
+def test_cells_and_check_say_how_an_answer_is_read_and_no_more(
+    homework, execute, shown, check_saved
+):
+    live = shown(execute(homework / "hw.ipynb"), "lis640.answer(")
+    assert live[:2] == ["Will be read as: 152", "Will be read as: 5151"]
+    assert all("cannot be read" in text for text in live[2:4])
+    assert live[4] == "No answer yet. Give a whole number."
+    saved = check_saved(homework / "hw.ipynb", PublicCourse(homework / "hw.toml"))
+    assert [note.partition(": ")[2] for note in saved.notes] == live
+    assert [result.name for result in saved.exercises] == ["relu_forward"]
+
+
+def test_questions_come_from_the_private_seed_without_showing_it(tmp_path):
+    def questions(name):
+        (tmp_path / name).write_text('title = "T"\nquestions = ["conv"]')
+        return Assignment(tmp_path / name).questions
+
+    assert questions("a.toml") == questions("a.toml") != questions("b.toml")
+    assert Assignment(tmp_path / "a.toml").seed not in {
+        q.seed for q in questions("a.toml").values()
+    }
