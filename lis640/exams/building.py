@@ -105,9 +105,6 @@ def _new(source: ExamFile, seed: int | None) -> Exam:
     outline, limits = source.outline(seed), source.settings.limits
     names = [task.name for task in outline.coded]
     keys = source.course.keys(names, seed) if names else []
-    for key in keys[: len(names)]:
-        for needed in set(key.plan.needs) - set(names):
-            raise InputError(f"{source.path}: {key.name} cannot run without {needed}. Add it.")
     own = source.course.private_files if names else source.includes
     return Exam(
         outline,

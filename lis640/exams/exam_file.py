@@ -1,7 +1,6 @@
 """Reads an exam file, and settles which questions every paper has."""
 
 import hashlib
-import inspect
 import itertools
 import textwrap
 from collections import Counter
@@ -17,6 +16,7 @@ from msgspec.structs import replace
 from lis640.assignment import LimitsTable
 from lis640.course.exercises import Course
 from lis640.course.questions import all_templates
+from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
 from lis640.exams.model import Coded, Generated, Outline, Section, Task, Written
 from lis640.exams.papers import derived_seed
 from lis640.files import read_toml
@@ -92,8 +92,8 @@ class ExamFile:
             taken |= {task.name.lower() for task in tasks}
             tasks = [replace(t, points=settings.points.get(t.name, t.points)) for t in tasks]
             sections.append(Section(table.title, _prose(table.instructions), tuple(tasks)))
-        instructions = _prose(settings.instructions)
-        return self._checked(Outline(settings.title, instructions, tuple(sections), settings.page))
+        front, preamble = (settings.title, _prose(settings.instructions)), self._preamble(sections)
+        return self._checked(Outline(*front, tuple(sections), settings.page, preamble))
 
     def _tasks(
         self, table: SectionTable, number: int, seed: int, taken: set[str]
@@ -102,7 +102,9 @@ class ExamFile:
         for template in [*named, *self._drawn(table, seed, taken)]:
             yield Generated(template.name, table.points)
         for name in self.course.select(_listed(table.exercises)) if table.exercises else ():
-            yield Coded(name, table.points, self.course.listings[name], self._solution(name))
+            yield Coded(
+                name, table.points, self.course.listings[name], Solutions(self.course).code(name)
+            )
         for place, written in enumerate(table.written, 1):
             name = written.name or f"written_{number}_{place}"
             if not (name.isidentifier() and name.isascii() and len(name) <= 60):
@@ -135,8 +137,12 @@ class ExamFile:
     def _select(self, names: str | list[str]) -> list[Template]:
         return select(self.templates.values(), [name.strip() for name in _listed(names)])
 
-    def _solution(self, name: str) -> str:
-        return textwrap.dedent(inspect.getsource(self.course.declarations[name].reference))
+    def _preamble(self, sections: list[Section]) -> tuple[str, ...]:
+        names = [t.name for section in sections for t in section.tasks if isinstance(t, Coded)]
+        for name in names:
+            for needed in set(with_prerequisites(self.course, [name])) - set(names):
+                raise InputError(f"{self.path}: {name} cannot be run without {needed}. Add it.")
+        return tuple(stub_preamble(self.course, names))
 
     def _checked(self, outline: Outline) -> Outline:
         names = Counter(task.name for task in outline.tasks)

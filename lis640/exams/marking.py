@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from lis640.answers import MAX_SHOWN, Typed, marked, typed_answers
+from lis640.answers import Typed, marked, typed_answers
 from lis640.classroom.records import Mark
 from lis640.classroom.roster import fold
 from lis640.classroom.submissions import decoded
@@ -17,8 +17,9 @@ from lis640.exams.sittings import Sitting
 from lis640.exams.spoiled import spoiled
 from lis640_grader.marking import mark
 from lis640_grader.questions import Question
-from lis640_grader.result import ExerciseResult
+from lis640_grader.result import ExerciseResult, Status
 
+MAX_KEPT = 20_000  # characters of an answer, for whoever marks it
 _BLANK = re.compile(r"[-–—−]+|\(?blank\)?", re.IGNORECASE)
 _POINTS = re.compile(r"\+?(\d{1,5}([.,]\d*)?|[.,]\d+)")
 
@@ -106,7 +107,7 @@ class Marker:
             message = "Everyone gets full marks for this question."
             return Mark(ExerciseResult(name, "passed", terms.points, terms.points, None, message))
         if entry and entry.mark and not _BLANK.fullmatch(entry.mark):
-            return _by_hand(task, terms.points, entry.mark)
+            return _by_hand(task, terms.points, entry.mark, typed.text if typed else entry.answer)
         if entry and entry.answer and not _BLANK.fullmatch(entry.answer):
             typed = Typed(entry.answer)
         elif not (entry or has_notebook):
@@ -140,18 +141,18 @@ class Marker:
         return replace(result, score=round(credit * terms.points, 4))
 
 
-def _by_hand(task: Task, points: float, text: str) -> Mark:
+def _by_hand(task: Task, points: float, text: str, answer: str) -> Mark:
     """The sheet's marks are out of the points that were printed."""
     given = float(text.replace(",", ".")) if _POINTS.fullmatch(text) else -1
     if not 0 <= given <= task.points:
         why = f"The mark {text[:60]!r} is not a number from 0 to {task.points:g}."
-        return _waiting(task.name, points, why)
+        return _waiting(task.name, points, why, answer)
     score = round(given / task.points * points, 4)
-    if given == task.points:
-        return Mark(ExerciseResult(task.name, "passed", score, points))
-    return Mark(ExerciseResult(task.name, "failed", score, points, None, "It was marked by hand."))
+    status: Status = "passed" if given == task.points else "failed"
+    message, shown = "It was marked by hand.", answer[:MAX_KEPT]
+    return Mark(ExerciseResult(task.name, status, score, points, None, message, code=shown))
 
 
 def _waiting(name: str, points: float, why: str, text: str = "") -> Mark:
-    result = ExerciseResult(name, "error", 0, points, None, why, code=text[: 10 * MAX_SHOWN])
+    result = ExerciseResult(name, "error", 0, points, None, why, code=text[:MAX_KEPT])
     return Mark(result, why, pending=True)

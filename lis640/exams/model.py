@@ -54,6 +54,7 @@ class Outline(Struct, frozen=True):
     instructions: str
     sections: tuple[Section, ...]
     page: str
+    preamble: tuple[str, ...]  # the imports and constants that its stubs need
 
     @property
     def tasks(self) -> list[Task]:

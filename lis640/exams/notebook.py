@@ -41,7 +41,7 @@ def _cells(outline: Outline, paper: Paper, wheel: str) -> Iterator[Cell]:
     yield Text(f"# {_as_text(outline.title)}\n\n{line}\n\n{outline.instructions}\n\n{_HOW}")
     yield setup_cell(wheel, {name: asked.answer.form for name, asked in paper.questions.items()})
     if outline.coded:
-        yield imports_cell(task.listing for task in outline.coded)
+        yield imports_cell([task.listing for task in outline.coded], outline.preamble)
     numbers, stubs = outline.numbers, set[str]()
     for section in outline.sections:
         if section.title or section.instructions:

@@ -17,9 +17,7 @@ def _sections(built: Built) -> Iterator[Section]:
     outline, papers, added = built.exam.outline, built.exam.papers, built.added
     kept = len(papers) - len(added)
     letters = ", ".join(filter(None, (paper.owner.letter for paper in added)))
-    made = (
-        f"{len(added)} new paper{'s' * (len(added) != 1)}{f' (versions {letters})' * bool(letters)}"
-    )
+    made = f"{len(added)} new paper{'s' * (len(added) != 1)}{f' ({letters})' * bool(letters)}"
     size = f"{len(outline.tasks)} questions, {points_text(outline.points)}"
     yield outline.title, [size, made + f", and {kept} kept as built" * bool(kept)]
     public = {

@@ -19,6 +19,7 @@ from lis640.exams.lms.items import (
     Pool,
     instructions,
     number_text,
+    roundings,
     shape_spellings,
     table_html,
     tolerance,
@@ -197,8 +198,9 @@ def _numeric(entry: Entry) -> Parts:
     """Its bounds lie on Canvas's own four decimals, just within ours."""
     assert isinstance(entry.form, NumberForm)
     margin, scale = tolerance(entry.form), 10**NUMERIC_DECIMALS
-    low = Fraction(math.ceil((entry.value - margin) * scale), scale)
-    high = Fraction(math.floor((entry.value + margin) * scale), scale)
+    ends = [entry.value - margin, entry.value + margin, *roundings(entry.form, entry.value)]
+    low = Fraction(math.ceil(min(ends) * scale), scale)
+    high = Fraction(math.floor(max(ends) * scale), scale)
     limits = {"vargte": low, "varlte": high}
     bounds = [tag(name, number_text(at), respident="response1") for name, at in limits.items()]
     if low == high:
@@ -225,11 +227,9 @@ def _spellings(entry: Entry) -> list[str]:
     if (places := entry.form.decimals) is None:
         whole = int(entry.value)
         return list(dict.fromkeys([str(whole), f"{whole:,}", f"{whole}.0"]))
-    values = [round(entry.value, places), *(round(entry.value, places + more) for more in (1, 2))]
-    values += [
-        Fraction(cut(entry.value * 10**places), 10**places) for cut in (math.floor, math.ceil)
-    ]
-    near = [value for value in values if abs(value - entry.value) <= tolerance(entry.form)]
+    finer = [round(entry.value, places + more) for more in (1, 2)]
+    near = [value for value in finer if abs(value - entry.value) <= tolerance(entry.form)]
+    near = [*roundings(entry.form, entry.value), *near]
     texts = [text for value in near for text in _padded(number_text(value), places)]
     bare = [t.replace("0.", ".", 1) for t in texts if t.lstrip("-").startswith("0.")]
     return list(dict.fromkeys(texts + bare))

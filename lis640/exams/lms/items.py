@@ -1,6 +1,7 @@
 """Questions, recast as the few kinds that an LMS can mark. Their text is HTML."""
 
 import html
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -149,8 +150,16 @@ def number_text(value: Fraction | float, decimals: int = 10) -> str:
 
 
 def tolerance(form: NumberForm) -> Fraction:
-    """As in marking: just short of a unit in the last place."""
-    return Fraction(0) if form.decimals is None else Fraction(999, 10 ** (form.decimals + 3))
+    """Just short of half a unit in the last place, which marking accepts of any value."""
+    return Fraction(0) if form.decimals is None else Fraction(498, 10 ** (form.decimals + 3))
+
+
+def roundings(form: NumberForm, value: Fraction) -> list[Fraction]:
+    """The value rounded either way, as marking allows: the nearer first."""
+    unit = Fraction(1, 10 ** (form.decimals or 0))
+    both = {cut(value / unit) * unit for cut in (math.floor, math.ceil)}
+    near = (one for one in both if abs(one - value) <= unit * Fraction(999, 1000))
+    return sorted(near, key=lambda one: (abs(one - value), one))
 
 
 def shape_spellings(sizes: Sequence[Fraction]) -> list[str]:

@@ -17,6 +17,7 @@ from lis640.exams.lms.items import (
     Pool,
     instructions,
     number_text,
+    roundings,
     shape_spellings,
     table_html,
     tolerance,
@@ -105,31 +106,33 @@ def _choice(choice: Choice) -> Iterator[Element]:
         yield tag("answer", text, feedback, fraction=number_text(share, 5), format="html")
 
 
-def _accepted(entry: Entry) -> Iterator[tuple[str, bool, str]]:
-    """Texts, whether each is right, and why not. The first that fits counts."""
+def _accepted(entry: Entry) -> Iterator[tuple[str, str, bool, str]]:
+    """Texts, each with its tolerance, whether it is right, and why not. The first to fit counts."""
     for at, (value, why) in enumerate([(entry.value, ""), *entry.wrong]):
-        is_number = isinstance(entry.form, NumberForm)
-        for text in [number_text(value)] if is_number else shape_spellings(value):
-            yield text, at == 0, why
+        if not isinstance(entry.form, NumberForm):
+            yield from ((text, "", at == 0, why) for text in shape_spellings(value))
+            continue
+        margin = tolerance(entry.form)
+        yield number_text(value), number_text(margin, 15), at == 0, why
+        further = (one for one in roundings(entry.form, value) if abs(one - value) > margin)
+        yield from ((number_text(one), "0", at == 0, why) for one in further)
 
 
 def _answers(entry: Entry) -> Iterator[Element]:
-    for text, right, why in _accepted(entry):
+    for text, margin, right, why in _accepted(entry):
         answer = tag("answer", tag("text", text), fraction=str(100 * right))
         answer.append(_html("feedback", inline_html(why)))
-        if isinstance(entry.form, NumberForm):
-            answer.append(tag("tolerance", number_text(tolerance(entry.form), 15)))
+        if margin:
+            answer.append(tag("tolerance", margin))
         yield answer
 
 
 def _box(entry: Entry) -> str:
     """An embedded answer. Its feedback is plain text, since braces end the box."""
-    kind, margin = "SHORTANSWER", ""
-    if isinstance(entry.form, NumberForm):
-        kind, margin = "NUMERICAL", f":{number_text(tolerance(entry.form), 15)}"
+    kind, colon = ("NUMERICAL", ":") if isinstance(entry.form, NumberForm) else ("SHORTANSWER", "")
     answers = (
-        f"={text}{margin}" if right else f"%0%{text}{margin}#{_in_box(why)}"
-        for text, right, why in _accepted(entry)
+        f"={text}{colon}{margin}" if right else f"%0%{text}{colon}{margin}#{_in_box(why)}"
+        for text, margin, right, why in _accepted(entry)
     )
     return f"{{1:{kind}:{'~'.join(answers)}}}"
 

@@ -9,7 +9,7 @@ from tex2typst import tex2typst
 from lis640.exams.prose import PARSER
 from lis640_grader.errors import InputError
 
-# A number that stands alone: x^23 and \frac12 do not mean 23 and 12. A sign counts as part of it
+# A number that stands alone: \frac12 has no 12 in it. A sign counts as part of it
 # where an entry or an operand begins.
 _NUMBER = re.compile(
     r"(?:(?:(?<=[&,=\\}] )|(?<=[(\[]))-)?(?<![\w^.#])(?<![\^_] )\d+(?:\{,\}\d{3})*(?:\.\d+)?"
@@ -88,7 +88,9 @@ def _markup(node: SyntaxTreeNode) -> str:
 
 def _formula(tex: str) -> str:
     try:
-        return str(tex2typst(tex.strip(), frac_to_slash=False)).strip()
+        formula = tex2typst(tex.strip(), frac_to_slash=False).strip()
     except (ValueError, RuntimeError) as error:
         shown = _SLOT.sub("n", tex.strip())
         raise InputError(f"The formula ${shown}$ cannot be typeset. Check its LaTeX.") from error
+    formula = re.sub(r"\| ([^|]+) \|", r"|\1|", formula)
+    return re.sub(r'(?<=\w") (?=\()', "", formula)  # |w| and ReLU(x), as tight as TeX sets them

@@ -67,7 +67,7 @@ def _document(
 def _is_long(task: Task, paper: Paper) -> bool:
     """Whether it might not fit on a page."""
     if isinstance(task, Coded):
-        return True
+        return len(task.listing.lesson) // 60 + task.listing.stub.count("\n") > 24
     if isinstance(task, Written):
         return task.lines + task.prompt.count("\n") + len(task.prompt) // 90 > 24
     question = paper.questions[task.name]

@@ -8,10 +8,12 @@
   square(size: 5pt, fill: white, stroke: 0.8pt),
   polygon.regular(size: 7pt, vertices: 3, fill: luma(110)),
   circle(radius: 2.5pt, fill: white, stroke: 0.8pt),
+  text(size: 12pt, sym.times),
+  square(size: 5pt, fill: black),
 )
 
 #let pen(index) = (thickness: 1.1pt, dash: dashes.at(calc.rem(index, 4)), join: "round")
-#let marker(index) = markers.at(calc.rem(index, 4))
+#let marker(index) = markers.at(calc.rem(index, markers.len()))
 #let centred(x, y, body) = place(dx: x, dy: y, box(width: 0pt, height: 0pt, place(center + horizon, body)))
 
 // Coordinates are shares of the frame. A tick is a share and its label.

@@ -18,7 +18,7 @@
     footer: side[#who #h(1fr) #context counter(page).display("1 / 1", both: true)],
   )
   set text(size: if is-key { 9.5pt } else { 10.5pt }, hyphenate: false)
-  set par(linebreaks: "simple", spacing: 0.9em)
+  set par(linebreaks: "simple", spacing: 1em)
   set math.mat(column-gap: 0.8em)
   body
 }
@@ -49,10 +49,10 @@
 
 #let code(source) = block(width: 100%, fill: luma(245), inset: 6pt, text(size: 0.92em, raw(source, block: true)))
 
-#let data(columns, ..cells) = align(center, table(
+#let data(columns, ..cells) = align(center, block(breakable: cells.pos().len() > 15 * columns, table(
   columns: columns, stroke: 0.4pt + faint, align: center + horizon, inset: (x: 7pt, y: 5pt),
   fill: (_, row) => if row == 0 { luma(238) }, ..cells,
-))
+)))
 
 #let how(words) = text(size: 9pt, fill: faint, words)
 #let blank(width, height: 0.9cm) = rect(width: width, height: height, stroke: rule)

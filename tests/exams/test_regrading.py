@@ -1,0 +1,69 @@
+from types import SimpleNamespace
+
+import pytest
+from msgspec.structs import replace
+
+from lis640.exams.analysis import report_tables
+from lis640.exams.model import load_exam
+from lis640_grader.result import ExerciseResult
+
+
+def moved(found):
+    return {move["id"]: (move["before"], move["after"]) for move in found["moved"]}
+
+
+@pytest.fixture
+def graded(room):
+    """s1 is all right. s2 and s3 share two mistakes, and pick the same option by other letters."""
+    rows = {id: room.right(id) | {"mark essay": "2"} for id in ("s1", "s2", "s3")}
+    for id in ("s2", "s3"):
+        rows[id]["product"] = room.wrong(id, "product", "adds")
+        rows[id]["animal"] = room.wrong(id, "animal", "picks-oak")
+    assert rows["s2"]["animal"] != rows["s3"]["animal"]
+    room.json("grade", room.sheet(rows))
+    return room
+
+
+def test_accepted_answers_follow_each_paper_and_survive_a_rerun(graded):
+    letter, total = graded.wrong("s2", "animal", "picks-oak"), graded.wrong("s2", "product", "adds")
+    refused = graded.run("exam", "regrade", "exam", "animal", "--accept", letter, status=2)
+    assert "--version" in refused.stderr and "picks-oak" in refused.stderr
+    found = graded.json("regrade", "animal", "--accept", letter, "--version", "s2")
+    assert moved(found) == {"s2": (8, 10), "s3": (8, 10)}
+    found = graded.json("regrade", "Q1", "--accept", total, "--version", "s2")
+    assert moved(found) == {"s2": (10, 12)}
+    found = graded.json("regrade", "1", "--accept", "adds", "--reason", "Misprinted sign")
+    assert moved(found) == {"s3": (10, 12)}
+    again = graded.json("grade", "filled.xlsx")
+    assert not again["moved"] and again["s3"]["score"] == 12
+    assert "Misprinted sign" in (graded.out / "instructor/grades/report.html").read_text()
+
+
+def test_dropping_and_undoing(graded):
+    found = graded.json("regrade", "product", "--drop")
+    assert moved(found) == {"s1": (12, 10)} and found["s2"]["max_score"] == 12
+    graded.json("regrade", "product", "--undo")
+    found = graded.json("regrade", "product", "--full-marks")
+    assert moved(found) == {"s2": (8, 10), "s3": (8, 10)} and found["s2"]["max_score"] == 14
+
+
+def test_new_points_scale_the_marks_that_were_given_by_hand(graded):
+    graded.run("adjust", "exam/instructor/grades", "s1", "--question", "essay", "--score", "3")
+    found = graded.json("regrade", "essay", "--points", "8")
+    assert [found[id]["essay"]["score"] for id in ("s1", "s2")] == [6, 4]
+    assert found["s1"]["max_score"] == 18 and not found["review"]
+    assert not graded.json("regrade", "essay", "--points", "8")["moved"]
+
+
+@pytest.mark.parametrize(("right_on_hard", "flagged"), [(2, True), (14, False)])
+def test_a_variant_is_flagged_only_when_it_was_markedly_harder(built, right_on_hard, flagged):
+    exam, sat = load_exam(built.out), []
+    for at in range(60):
+        hard = at < 20
+        question = replace(exam.papers[0].questions["product"], prompt=f"{hard} variant {at}")
+        score = float(at < right_on_hard if hard else at % 5 > 0)
+        results = [ExerciseResult("product", "failed", score, 1)]
+        standing = SimpleNamespace(id=at, earned=score, exercises=results, pending=[], marks={})
+        sat.append((standing, replace(exam.papers[0], questions={"product": question})))
+    harder = [row[2:5] for t in report_tables(exam.outline, sat, [])[1:] for row in t.rows[1:]]
+    assert harder == [("20", "0.10", "0.80")] * flagged
