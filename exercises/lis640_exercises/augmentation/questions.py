@@ -239,7 +239,7 @@ def label_changing_augmentation(rng: Random) -> Question:
     task, harmful, why = rng.choice(
         [
             ("handwritten digits", "Rotating by 180 degrees", "a 6 becomes a 9"),
-            ("the letters b, d, p and q", "Flipping left to right", "a b becomes a d"),
+            ("the letters b, d, p and q", "Flipping left to right", "the letter b becomes d"),
             ("turn-left and turn-right signs", "Flipping left to right", "left becomes right"),
             ("ripe and unripe tomatoes", "Swapping red and green", "ripe looks unripe"),
         ]

@@ -152,7 +152,7 @@ def max_pool_with_padding(rng: Random) -> Question:
 def max_pool_gradient(rng: Random) -> Question:
     from lis640_solutions.pooling import avg_pool_backward, max_pool_backward
 
-    x, upstream = tensor(rng.sample(range(2, 10), 4)), tensor([nonzero(rng, 5) for _ in range(3)])
+    x, upstream = tensor(rng.sample(range(2, 10), 4)), tensor(rng.sample(range(1, 7), 3))
     g, image = upstream.view(1, 1, 1, 3), x.view(1, 1, 1, 4)
     dx = max_pool_backward(g, image, (1, 2), 1).flatten()
     winners, overwritten = [at + int(x[at : at + 2].argmax()) for at in range(3)], x.new_zeros(4)
