@@ -8,7 +8,7 @@ import msgspec
 
 from .reading import Code
 from .sandbox import Lane, Limits, Stopped, Worker
-from .wire import SKIP, Plan, Request, Run, leaves
+from .wire import Plan, Request, Run
 
 _runs = msgspec.msgpack.Decoder(Run)
 
@@ -60,10 +60,7 @@ def _checked(reply: bytes, plan: Plan) -> Run:
 def _fits(run: Run, plan: Plan) -> bool:
     """Whether every call has either its values or a reason, and the numbers fill the shapes."""
     excused = run.failures.keys() | run.misfits.keys()
-    counts = [
-        0 if index in excused else sum(part != SKIP for part in leaves(call.form))
-        for index, call in enumerate(plan.calls)
-    ]
+    counts = [0 if index in excused else call.values for index, call in enumerate(plan.calls)]
     if counts != [len(layout) for layout in run.layouts]:
         return False
     shapes = [shape for layout in run.layouts for shape in layout if not isinstance(shape, str)]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -29,9 +30,13 @@ class Source(Struct, frozen=True):
     settings: dict[str, Any] = {}
 
 
-class Call(Struct, frozen=True):
+class Call(Struct, frozen=True, dict=True):
     args: bytes
     form: Any
+
+    @cached_property
+    def values(self) -> int:
+        return sum(part != SKIP for part in leaves(self.form))
 
 
 class Plan(Struct, frozen=True):

@@ -172,3 +172,17 @@ def test_equal_behaviour_has_one_fingerprint(plain):
     bodies = ["x * x", "x.pow(2)", "x**4"]
     first, same, other = (plain(f"def cube(x): return {b}", "cube").behaviour for b in bodies)
     assert first == same != other
+
+
+def test_a_typo_in_one_branch_is_not_taken_for_that_branchs_mistake(grade):
+    source = """
+        def conv2d_backward(g, x, w, stride=1, padding=0):
+            patches = F.unfold(x, w.shape[2:], 1, padding, stride)
+            dpatches = w.flatten(1).T @ g.flatten(2)
+            dx = F.fold(dpatches, x.shape[2:], w.shape[2:], 1, padding, stride)
+            dw = (g.flatten(2) @ patches.mT).sum(0).view_as(w)
+            return dx if padding else dz, dw, g.sum((0, 2, 3))
+    """
+    result = grade(source, "conv2d_backward")
+    assert (result.status, result.mistake) == ("error", None)
+    assert "fails only when padding = 0" in result.message

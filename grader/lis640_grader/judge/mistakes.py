@@ -9,6 +9,9 @@ from ..key import Key, KeyMistake
 from ..wire import Failure, Run, Value
 from .standard import Check, Standard, Target, agree, by_output
 
+# A slip of the pen in one branch fails on a trait too, and is not that trait's mistake.
+_TYPOS = ("NameError", "AttributeError", "SyntaxError", "NotImplementedError", "AssertionError")
+
 
 @dataclass(frozen=True)
 class Diagnosis:
@@ -44,7 +47,9 @@ def failing_trait(key: Key, failing: set[int]) -> str | None:
     return best[0] if len(best) == 1 and len(failing) > 1 else None
 
 
-def symptom_of(key: Key, trait: str | None) -> KeyMistake | None:
+def symptom_of(key: Key, run: Run, trait: str | None) -> KeyMistake | None:
+    if any(failure.kind in _TYPOS for failure in run.failures.values()):
+        return None
     return next((known for known in key.mistakes if trait and known.trait == trait), None)
 
 
@@ -53,7 +58,7 @@ def _shared_outputs(
 ) -> frozenset[str]:
     shared, convincing = set(), False
     for name, checks in outputs.items():
-        spoilt = [check for check in checks if not _accepted(standard, mistake, check)]
+        spoilt = _spoilt(mistake, checks)
         if not spoilt:
             continue
         elsewhere_right = all(check.right for check in checks if check not in spoilt)
@@ -72,8 +77,7 @@ def _shared_outputs(
 
 def _follows(standard: Standard, mistake: Target, checks: list[Check]) -> bool:
     """Whether the mistake spoils an output that the student computes by another convention."""
-    spoils = not all(_accepted(standard, mistake, check) for check in checks)
-    return spoils and _has_conventions(standard, checks)
+    return bool(_spoilt(mistake, checks)) and _has_conventions(standard, checks)
 
 
 def _value(target: Target, check: Check) -> Value | None:
@@ -81,16 +85,13 @@ def _value(target: Target, check: Check) -> Value | None:
     return values[check.position] if values else None
 
 
-def _accepted(standard: Standard, mistake: Target, check: Check) -> bool:
-    value = _value(mistake, check)
-    return any(
-        agree(value, target.values[check.case][check.position], check.allowed)
-        for target in standard.targets
-    )
+def _spoilt(mistake: Target, checks: list[Check]) -> list[Check]:
+    return [check for check in checks if (check.case, check.position) in mistake.spoilt]
 
 
 def _has_conventions(standard: Standard, checks: list[Check]) -> bool:
-    return any(not c.matches(_value(target, c)) for c in checks for target in standard.targets)
+    others = standard.targets if standard.targets[1:] else []
+    return any(not c.matches(_value(target, c)) for c in checks for target in others)
 
 
 def _alike(standard: Standard, mistake: Target, run: Run, check: Check) -> bool:
@@ -103,8 +104,7 @@ def _alike(standard: Standard, mistake: Target, run: Run, check: Check) -> bool:
     if isinstance(theirs, np.ndarray) and not np.isfinite(theirs).all():
         # Whether an overflow ends as NaN or infinity depends on the order of the arithmetic.
         return isinstance(yours, np.ndarray) and not np.isfinite(yours).all()
-    allowed = standard.slack(run) * mistake.allowed[check.case][check.position]
-    return agree(yours, theirs, allowed)
+    return agree(yours, theirs, standard.slack(run) * standard.allowed(check.name, theirs))
 
 
 def _is_telling(mistake: Target, run: Run, check: Check) -> bool:

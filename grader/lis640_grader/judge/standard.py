@@ -36,15 +36,26 @@ def agree(yours: Value | None, expected: Value, allowed: Array) -> bool:
 
 
 class Target:
-    """A run that others are held against, with how far from each of its numbers they may be."""
+    """A run that others are held against: an accepted one, or a mistake's."""
 
     def __init__(self, run: Run, standard: "Standard") -> None:
-        self.run = run
+        self.run, self._standard = run, standard
         self.values = run.values()
-        self.allowed = [
-            [standard.allowed(*pair) for pair in zip(case.outputs, values, strict=False)]
-            for case, values in zip(standard.key.cases, self.values, strict=True)
+
+    @cached_property
+    def allowed(self) -> list[list[Array]]:
+        """How far from each of its numbers another may be."""
+        return [
+            [self._standard.allowed(*pair) for pair in zip(case.outputs, values, strict=False)]
+            for case, values in zip(self._standard.key.cases, self.values, strict=True)
         ]
+
+    @cached_property
+    def spoilt(self) -> frozenset[tuple[int, int]]:
+        """The (case, position) of each value of its own that no convention accepts."""
+        each = (self._standard.against(target, self.values) for target in self._standard.targets)
+        wrong = ({(c.case, c.position) for c in checks if not c.right} for checks in each)
+        return frozenset(set.intersection(*wrong))
 
     @cached_property
     def _all_allowed(self) -> Array:
@@ -105,10 +116,10 @@ class Standard:
     def checks(self, run: Run) -> list[Check]:
         """Against whichever accepted convention the run follows best."""
         values, slack = run.values(), self.slack(run)
-        candidates = [self._checks(values, target, slack) for target in self.targets]
+        candidates = [self.against(target, values, slack) for target in self.targets]
         return max(candidates, key=lambda checks: sum(check.right for check in checks))
 
-    def _checks(self, values: list[list[Value]], target: Target, slack: float) -> list[Check]:
+    def against(self, target: Target, values: list[list[Value]], slack: float = 1) -> list[Check]:
         checks = []
         for index, case in enumerate(self.key.cases):
             for position, name in enumerate(case.outputs):

@@ -89,7 +89,7 @@ class _WrongAnswer:
         found = [*self.named, *general_diagnoses(self.standard, rest), *follows]
         if len(self.run.misfits) == len(self.key.cases):
             found += filter(None, [forgotten_return(self.run.misfits.values())])
-        symptom = symptom_of(self.key, failing_trait(self.key, self.failing))
+        symptom = symptom_of(self.key, self.run, failing_trait(self.key, self.failing))
         if symptom and not any(diagnosis.id for diagnosis in found):
             found.insert(0, Diagnosis(symptom.id, symptom.hint, frozenset()))
         return found

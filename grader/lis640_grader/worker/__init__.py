@@ -9,6 +9,7 @@ import msgspec
 
 from ..reading.loader import load
 from ..wire import Plan, Request
+from .rehearsal import rehearse
 from .running import Runner
 
 _runners: dict[str, Runner] = {}
@@ -19,7 +20,9 @@ def prepare(message: bytes) -> None:
     for plan in msgspec.msgpack.decode(message, type=list[Plan]):
         for module in plan.preload:
             importlib.import_module(module)
-        _runners[plan.id] = Runner(plan)
+        runner = _runners[plan.id] = Runner(plan)
+        _ = runner.arguments  # unpacked here, once for all students
+    rehearse()
 
 
 def handle(message: bytes) -> bytes:

@@ -63,7 +63,7 @@ class Bans(TorchFunctionMode):
 
     @contextmanager
     def tripwires(self) -> Iterator[None]:
-        waiting = _targets(self.banned)
+        waiting = dict(_targets(self.banned))
         real_import = builtins.__import__
 
         def guarded_import(
@@ -122,7 +122,8 @@ class Bans(TorchFunctionMode):
         raise Forbidden(label)
 
 
-def _targets(banned: Sequence[str]) -> dict[str, list[tuple[str, str]]]:
+@functools.cache
+def _targets(banned: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
     """For each module or class, the attributes to swap and what feedback calls them."""
     targets: dict[str, list[tuple[str, str]]] = {}
     for ban in banned:
