@@ -87,4 +87,5 @@ def test_a_mistake_is_named_and_never_misnamed(grade_function, source, mistake):
 @pytest.mark.parametrize("returned", ["x, torch.ones_like(x)", "0 * x, 0 * x"])
 @pytest.mark.parametrize("signature", ["dropout_forward(x, p, t)", "dropblock_forward(x, p, b, t)"])
 def test_doing_nothing_earns_nothing(grade_function, signature, returned):
-    assert grade_function(f"def {signature}:\n    return {returned}").score == 0
+    result = grade_function(f"def {signature}:\n    return {returned}")
+    assert (result.score, result.mistake) == (0, None)

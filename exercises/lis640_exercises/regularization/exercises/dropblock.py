@@ -46,16 +46,16 @@ def measure_dropblock(
     kept = np.mean(~dropped, axis=(1, 2, 3, 4), keepdims=True)
     marked = np.array([mask != 0 for mask in returned[1::2]])
     found = {
-        "code drops something (1 = yes)": dropped.any(),
+        "code drops some elements and keeps others (1 = yes)": not same,
         "code drops whole squares only (1 = yes)": whole,
         "code drops single elements (1 = yes)": block_size > 1 and alone,
         "mask changes from call to call (1 = yes)": varies[0],
         "mask changes between images and channels (1 = yes)": all(varies[1:]),
-        "survivors are scaled by all / kept (1 = yes)": (
-            np.allclose(outs * kept, x * ~dropped, rtol=1e-3) and not dropped.all()
+        "survivors are scaled by all / kept (1 = yes)": np.allclose(
+            outs * kept, x * ~dropped, 1e-3
         ),
         "mask marks what was kept (1 = yes)": np.array_equal(marked, ~dropped),
-        "mask marks what was dropped (1 = yes)": np.array_equal(marked, dropped),
+        "mask marks what was dropped (1 = yes)": not same and np.array_equal(marked, dropped),
     }
     if x.size >= 900:
         gamma = p * places.size / (block_size**2 * rows * columns)

@@ -40,12 +40,12 @@ def measure_dropout(returned: list[Any], x: Any, p: float, training: bool) -> di
     marked = np.array([mask != 0 for mask in returned[1::2]])
     return {
         "share dropped": 1 - kept.mean() if own and fresh else p,
-        "least and greatest factor on a survivor": extremes,
+        "least and greatest factor on a survivor": extremes if usual else [1 / (1 - p)] * 2,
         "elements each have their own draw (1 = yes)": own,
         "mask changes from call to call (1 = yes)": fresh,
         "draws are independent (1 = yes)": fair,
         "mask marks what was kept (1 = yes)": not own or np.array_equal(marked, kept),
-        "mask marks what was dropped (1 = yes)": np.array_equal(marked, ~kept),
+        "mask marks what was dropped (1 = yes)": usual > 0 and np.array_equal(marked, ~kept),
     }
 
 
