@@ -88,6 +88,11 @@ def _finished(running: dict[Future[Outcome], Job]) -> Iterator[tuple[Job, Outcom
 def _start(scheme: Scheme, lane: Lane) -> None:
     global _assigned
     _assigned = scheme, lane
+    serve_parent()
+
+
+def serve_parent() -> None:
+    """For each process of a pool to call first."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_follow_parent, daemon=True).start()
 

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from lis640.classroom.pool import Job
 from lis640.classroom.publishing import Published, publish
 from lis640.classroom.records import Item, Receipt, Setup
 from lis640.classroom.roster import read_roster
-from lis640.classroom.standings import class_standings
+from lis640.classroom.standings import Standing, class_standings
 from lis640.classroom.summary import progress
 from lis640.classroom.versions import judging_code
 from lis640.exams.analysis import report_tables
@@ -50,7 +50,7 @@ def grade_exam(
 def update(
     folder: Path, exam: Exam, book: Gradebook, trust: bool, doubts: Sequence[str] = ()
 ) -> Published:
-    marker = Marker(exam, rulings_of(book), shlex.join(["lis640", "exam", "assign", str(folder)]))
+    marker = Marker(exam, rulings_of(book))
     setup = Setup(exam.outline.title, exam.seed, _items(marker), "the exam's questions")
     book.begin(setup)
     receipts, scripts = {}, []
@@ -74,7 +74,18 @@ def update(
         )
     ]
     book.begin(replace(setup, tables=report_tables(exam.outline, sat, marker.rulings)))
-    return publish(book, doubts)
+    published = publish(book, doubts)
+    published.remarks.extend(_next_steps(folder, published.standings))
+    return published
+
+
+def _next_steps(folder: Path, standings: Sequence[Standing]) -> Iterator[str]:
+    if any(standing.pending for standing in standings):
+        yield "Give the marks that are awaited in the answer sheet, or with:"
+        yield f"  lis640 adjust {shlex.quote(str(folder / GRADES))} ID --question NAME --score N"
+    if any(standing.status == "ungraded" for standing in standings):
+        yield "Where the version is in doubt, say which one to mark it as:"
+        yield f"  lis640 exam assign {shlex.quote(str(folder))} ID VERSION"
 
 
 def _items(marker: Marker) -> tuple[Item, ...]:

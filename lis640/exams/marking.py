@@ -10,7 +10,7 @@ from lis640.classroom.records import Mark
 from lis640.classroom.roster import fold
 from lis640.classroom.submissions import decoded
 from lis640.exams.model import Coded, Exam, Paper, Task, Written
-from lis640.exams.notebook import stamps_in
+from lis640.exams.papers import stamps_in
 from lis640.exams.rulings import Ruling, Terms, also_right, assigned_versions, ruled_on, terms_of
 from lis640.exams.sheet import Entry
 from lis640.exams.sittings import Sitting
@@ -47,7 +47,6 @@ class Marked:
 class Marker:
     exam: Exam
     rulings: Sequence[Ruling]
-    command: str  # how `lis640 exam assign` starts for this exam
 
     @cached_property
     def terms(self) -> dict[str, Terms]:
@@ -59,14 +58,17 @@ class Marker:
         typed = typed_answers(notebook) if notebook else {}
         paper = self.paper_of(script.id, sitting)
         if isinstance(paper, str):
-            return Marked(failure=f"{paper} To mark it: {self.command} ID VERSION")
+            return Marked(failure=paper)
+        # A notebook with no answers, beside a row of the sheet, holds only the code.
+        blanks_known = bool(notebook and (typed or not sitting.entries))
         marks, to_run = [], []
         for task in (task for task in self.exam.outline.tasks if task.name in script.names):
             entry = sitting.entries.get(task.name)
-            if isinstance(task, Coded) and notebook and not (entry or self.terms[task.name].free):
+            decided = self.terms[task.name].free or (entry and _is_filled(entry.mark))
+            if isinstance(task, Coded) and notebook and not decided:
                 to_run.append(task.name)
             else:
-                marks.append(self._mark(task, paper, entry, typed.get(task.name), bool(notebook)))
+                marks.append(self._mark(task, paper, entry, typed.get(task.name), blanks_known))
         return Marked(marks, to_run, notebook.notes if notebook else ())
 
     def paper_of(self, id: str, sitting: Sitting) -> Paper | str:
@@ -74,7 +76,8 @@ class Marker:
         if version := assigned_versions(self.rulings).get(id):
             return self._papers[fold(version)]
         own = self._own.get(sitting.student)
-        stamps = stamps_in(decoded(sitting.notebook)) if sitting.notebook else set()
+        files = decoded(sitting.notebook).files if sitting.notebook else ()
+        stamps = stamps_in(cell.text for file in files for cell in file.cells)
         if sitting.notebook and not stamps:
             return "It does not say which paper it is, so it may be the wrong file."
         claims = sorted({*stamps, sitting.version} - {""})
@@ -99,18 +102,18 @@ class Marker:
         return {paper.owner.id: paper for paper in self.exam.papers if paper.owner.id}
 
     def _mark(
-        self, task: Task, paper: Paper, entry: Entry | None, typed: Typed | None, has_notebook: bool
+        self, task: Task, paper: Paper, entry: Entry | None, typed: Typed | None, blanks_known: bool
     ) -> Mark:
         """A mark on the sheet comes before an answer there, and that before the notebook's."""
         name, terms = task.name, self.terms[task.name]
         if terms.free:
             message = "Everyone gets full marks for this question."
             return Mark(ExerciseResult(name, "passed", terms.points, terms.points, None, message))
-        if entry and entry.mark and not _BLANK.fullmatch(entry.mark):
+        if entry and _is_filled(entry.mark):
             return _by_hand(task, terms.points, entry.mark, typed.text if typed else entry.answer)
-        if entry and entry.answer and not _BLANK.fullmatch(entry.answer):
+        if entry and _is_filled(entry.answer):
             typed = Typed(entry.answer)
-        elif not (entry or has_notebook):
+        elif not (entry or blanks_known):
             return _waiting(name, terms.points, "Nothing has been entered for it yet.")
         if typed is None:
             return Mark(
@@ -139,6 +142,10 @@ class Marker:
             message = f"Your answer, read as {found[0].reading}, was accepted on regrading."
             return ExerciseResult(name, "passed", terms.points, terms.points, None, message)
         return replace(result, score=round(credit * terms.points, 4))
+
+
+def _is_filled(cell: str) -> bool:
+    return bool(cell) and not _BLANK.fullmatch(cell)
 
 
 def _by_hand(task: Task, points: float, text: str, answer: str) -> Mark:

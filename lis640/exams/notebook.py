@@ -1,16 +1,20 @@
-"""A paper as a notebook, and the stamp by which a notebook tells which paper it is."""
+"""A paper as a notebook."""
 
+import base64
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
 from lis640.exams.model import Coded, Generated, Outline, Paper, Task, Written, points_text
-from lis640.exams.papers import STAMP
-from lis640.notebooks.cells import Cell, Python, Text, ipynb_bytes
+from lis640.exams.papers import STAMPED
+from lis640.exams.pdf.printing import picture
+from lis640.notebooks.cells import IMAGE, Cell, Python, Text, ipynb_bytes
 from lis640.notebooks.exercises import imports_cell, owner_of
 from lis640.notebooks.questions import answer_cell, question_cells
 from lis640.notebooks.setup import setup_cell
-from lis640_grader.reading import Submission
+from lis640_grader.questions import Question
 
 _HOW = (
     "Run the first code cell. Then type each answer between its cell's triple quotes. Running "
@@ -24,15 +28,10 @@ def notebook_bytes(outline: Outline, paper: Paper, wheel: str) -> bytes:
 
     def stamped(cell: Cell) -> Cell:
         if isinstance(cell, Python) and re.search(r"lis640\.(answer|start)\(", cell.code):
-            return replace(cell, code=f"{cell.code}  # Paper {paper.stamp}")
+            return replace(cell, code=f"{cell.code}  {STAMPED}{paper.stamp}")
         return cell
 
     return ipynb_bytes(map(stamped, _cells(outline, paper, wheel)))
-
-
-def stamps_in(submission: Submission) -> set[str]:
-    texts = (cell.text for file in submission.files for cell in file.cells)
-    return {stamp for text in texts for stamp in re.findall(f"# Paper ({STAMP})", text)}
 
 
 def _cells(outline: Outline, paper: Paper, wheel: str) -> Iterator[Cell]:
@@ -56,7 +55,7 @@ def _task_cells(task: Task, paper: Paper, heading: str, stubs: set[str]) -> Iter
     """`stubs` are those given so far: the methods of a class share one."""
     match task:
         case Generated():
-            yield from question_cells(task.name, paper.questions[task.name], heading)
+            yield from question_cells(task.name, _illustrated(paper.questions[task.name]), heading)
         case Written():
             yield from (Text(f"{heading}\n\n{task.prompt}"), answer_cell(task.name))
         case Coded():
@@ -64,6 +63,14 @@ def _task_cells(task: Task, paper: Paper, heading: str, stubs: set[str]) -> Iter
             if (owner := owner_of(task.listing)) not in stubs:
                 stubs.add(owner)
                 yield from (Python(task.listing.stub), Python(f"lis640.check({owner})"))
+
+
+def _illustrated(question: Question) -> Question:
+    """With the printed paper's figure, which Typst draws several times faster than matplotlib."""
+    if not question.figure:
+        return question
+    image = f"{IMAGE}{base64.b64encode(picture(question.figure)[1]).decode()})"
+    return structs.replace(question, prompt=f"{question.prompt}\n\n{image}", figure=())
 
 
 def _as_text(text: str) -> str:

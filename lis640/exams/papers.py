@@ -1,6 +1,7 @@
 """Draws papers. A question depends on the seed, its owner and its template, and nothing else."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
@@ -15,7 +16,8 @@ from lis640_grader.questions.model import LETTERS
 
 # Consonants alone spell no word, and no spreadsheet takes them for a number.
 _ALPHABET = "BCDFGHJKLMNPQRSTVWXZ"
-STAMP = f"[{_ALPHABET}]{{4}}-[{_ALPHABET}]{{4}}"
+STAMPED = "# Paper "
+_STAMP = re.compile(f"{STAMPED}([{_ALPHABET}]{{4}}-[{_ALPHABET}]{{4}})")
 
 
 def derived_seed(seed: int, *words: str) -> int:
@@ -49,6 +51,10 @@ def draw_paper(
     number = derived_seed(seed, "stamp", outline.title, owner.id, owner.letter, *asked)
     stamp = "".join(_ALPHABET[number // len(_ALPHABET) ** at % len(_ALPHABET)] for at in range(8))
     return Paper(owner, f"{stamp[:4]}-{stamp[4:]}", questions)
+
+
+def stamps_in(texts: Iterable[str]) -> set[str]:
+    return {stamp for text in texts for stamp in _STAMP.findall(text)}
 
 
 def draw_pool(template: Template, seed: int, size: int) -> list[Question]:

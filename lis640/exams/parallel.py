@@ -1,13 +1,13 @@
 """Runs one function over many inputs on every core, with a progress bar."""
 
 import multiprocessing
-import signal
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
-from lis640.classroom.pool import cores
+from lis640.classroom.pool import cores, serve_parent
 from lis640.classroom.summary import progress
 
 A = TypeVar("A")
@@ -43,7 +43,8 @@ def _results(function: Callable[[A], B], inputs: Sequence[A]) -> Iterator[B]:
 def _start(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    os.environ.setdefault("RAYON_NUM_THREADS", "1")  # Typst's threads: the cores are taken
+    serve_parent()
 
 
 def _call(given: Any) -> Any:

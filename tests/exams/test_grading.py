@@ -166,10 +166,18 @@ def test_code_is_run_from_the_stored_keys_and_the_notebook_runs(room_in, tmp_pat
     right = room.notebook("version-A", {"quarters": "1/2"}, "right.ipynb", f"{code} + 1")
     room.notebook("version-B", {}, "wrong.ipynb", code)
     found = room.json(
-        "grade", "handed", room.sheet({"paper": {"mark conv_output_size": "2", "version": "C"}})
+        "grade",
+        "handed",
+        room.sheet(
+            {
+                "wrong": {"mark conv_output_size": "-"},
+                "paper": {"mark conv_output_size": "2", "version": "C"},
+            }
+        ),
     )
     assert [found[id]["conv_output_size"]["score"] for id in ("right", "paper")] == [3, 2]
     assert found["wrong"]["conv_output_size"]["mistake"]
+    assert found["wrong"]["pending"] == ["quarters"]  # it may be on paper
 
     shutil.copy(next((room.out / "student").glob("*.whl")), right.parent)
     notebook = nbformat.read(right, 4)

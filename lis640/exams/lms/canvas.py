@@ -24,9 +24,9 @@ from lis640.exams.lms.items import (
     table_html,
     tolerance,
 )
-from lis640.exams.lms.pictures import picture
 from lis640.exams.lms.tree import tag, xml_bytes
 from lis640.exams.model import Outline
+from lis640.exams.pdf.printing import picture
 from lis640.exams.prose import block_html
 from lis640_grader.questions.model import NumberForm, ShapeForm
 

@@ -1,6 +1,7 @@
 """Compiles papers and keys, offline. Typst can read this package's folder and nothing else."""
 
 import functools
+import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from msgspec.structs import replace
 from lis640.exams.model import Outline, Paper, Section
 from lis640.exams.pdf.markup import literal
 from lis640.exams.pdf.pages import key_source, paper_source
+from lis640.exams.pdf.plots import figure
 from lis640_grader.errors import InputError
+from lis640_grader.questions import Plot
 
 
 def pdfs(outline: Outline, paper: Paper) -> tuple[bytes, bytes]:
@@ -21,6 +24,16 @@ def pdfs(outline: Outline, paper: Paper) -> tuple[bytes, bytes]:
         raise InputError(
             f"{_culprit(outline, paper)} cannot be typeset: {error.message}. Check its LaTeX."
         ) from None
+
+
+@functools.lru_cache(maxsize=1000)
+def picture(plots: tuple[Plot, ...]) -> tuple[str, bytes]:
+    """A figure just as it is printed: a file name that tells nothing of it, and the PNG."""
+    page = "#set page(width: auto, height: auto, margin: 6pt)"
+    source = f'#import "/plots.typ": plot, plots\n{page}\n{figure(plots)}'
+    png = _compiler().compile(source.encode(), format="png", ppi=150)
+    assert isinstance(png, bytes)
+    return f"{hashlib.sha256(png).hexdigest()[:16]}.png", png
 
 
 def is_printable(text: str) -> bool:
