@@ -42,11 +42,11 @@ class Recipe:
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
 
 
-FAST = Recipe("fast", 3, 256, "muon", 0.06, "linear", label_smoothing=0.1, batchnorm=True)
+FAST = Recipe("fast", 4, 256, "muon", 0.06, "linear", label_smoothing=0.1, batchnorm=True)
 RECIPES = {
-    "lenet5": Recipe("lenet5", epochs=10, flip=True),
-    "alexnet": Recipe("alexnet", epochs=4, lr=0.001, dropout=0.5, flip=True),
-    "resnet": Recipe("resnet", epochs=5, lr=0.01, batchnorm=True, flip=True),
+    "lenet5": Recipe("lenet5", epochs=10, lr=0.008, flip=True),
+    "alexnet": Recipe("alexnet", epochs=4, lr=0.001, dropout=0.2, flip=True),
+    "resnet": Recipe("resnet", epochs=5, lr=0.02, batchnorm=True, flip=True),
     "fast": FAST,
 }
 # A GPU has arithmetic to spare, so it gets a larger network, and augmentation to match.

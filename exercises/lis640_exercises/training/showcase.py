@@ -31,11 +31,11 @@ def show_training_on_a_gpu() -> None:
         images = 2 * ink - 1 + 0.3 * torch.randn_like(ink)
         return list(zip(images.split(batch_size), labels.split(batch_size), strict=True))
 
-    layers: list[nn.Module] = []
+    blocks: list[nn.Module] = []
     for before, after in (1, width), (width, 2 * width):
-        layers += [nn.Conv2d(before, after, 3, padding=1), nn.BatchNorm2d(after)]
-        layers += [nn.ReLU(), nn.MaxPool2d(2)]
-    cnn = nn.Sequential(*layers, nn.Flatten(), nn.Linear(2 * width * 5 * 5, 3)).to(device)
+        blocks += [nn.Conv2d(before, after, 3, padding=1), nn.BatchNorm2d(after)]
+        blocks += [nn.ReLU(), nn.MaxPool2d(2)]
+    cnn = nn.Sequential(*blocks, nn.Flatten(), nn.Linear(2 * width * 5 * 5, 3)).to(device)
     adam = torch.optim.Adam(cnn.parameters(), lr=0.003)
     training, validation = polygons(count), polygons(count // 5)
     started, losses, accuracies = time.perf_counter(), [], []
