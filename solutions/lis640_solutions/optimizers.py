@@ -48,7 +48,7 @@ def momentum_average_step(
 ) -> tuple[Tensor, Tensor]:
     """Return (w, v) after one step of SGD with momentum, in the moving-average form.
 
-    v = beta * v + (1 - beta) * grad
+    v = beta * v + grad * (1 - beta)
     w = w - lr * v
 
     All tensors have the same shape. v starts at zero, and 0 <= beta < 1.
@@ -98,7 +98,7 @@ def adam_uncorrected_step(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Return (w, m, v) after one step of Adam without bias correction.
 
-    m = beta1 * m + (1 - beta1) * grad
+    m = beta1 * m + grad * (1 - beta1)
     v = beta2 * v + (1 - beta2) * grad^2
     w = w - lr * m / (sqrt(v) + eps)
 
@@ -123,7 +123,7 @@ def adam_step(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Return (w, m, v) after step number t of Adam. The first step has t = 1.
 
-    m = beta1 * m + (1 - beta1) * grad
+    m = beta1 * m + grad * (1 - beta1)
     v = beta2 * v + (1 - beta2) * grad^2
     m_hat = m / (1 - beta1^t)
     v_hat = v / (1 - beta2^t)
