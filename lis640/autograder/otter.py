@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -44,4 +45,13 @@ class Confined(AbstractOtterPlugin):  # type: ignore[misc]
             case, passed = file.test_cases[0], result.status == "passed"
             file.test_case_results = [TestCaseResult(case, as_text([result]), passed)]
             file.update_score(result.score)
+        for result in self._report.questions:
+            # Otter would tell students that a file with only hidden cases has passed.
+            file = results.get_result(result.name)
+            note = "It can be read. Whether it is right is shown with the grades."
+            case = replace(file.test_cases[0], hidden=False, points=0, success_message=note)
+            readable = result.status in ("passed", "failed")
+            file.test_case_results.append(
+                TestCaseResult(case, "" if readable else result.message, readable)
+            )
         results.set_output("\n".join(self._report.notes))

@@ -9,7 +9,7 @@ from lis640.kits import installed_kits
 from lis640.public import Public, PublicCourse, public_for, read_kit
 from lis640_grader.questions.model import Form
 
-from .display import GOOD, say, without_traceback
+from .display import BAD, GOOD, say, without_traceback
 
 
 @dataclass
@@ -33,7 +33,11 @@ def start(kit: str = "", assignment: str = "", forms: str = "{}") -> None:
         title = public().title
     from . import student  # noqa: F401 (so that no check waits for torch)
 
-    say(f"Ready for {title}." if title else "Ready.", GOOD)
+    if kit and not title:
+        advice = "Put it there and run this cell again. Until then, checks use the built-in course."
+        say(f"The file {kit}-....whl is not beside this notebook. {advice}", BAD)
+    else:
+        say(f"Ready for {title}." if title else "Ready.", GOOD)
 
 
 def public(wanted: str = "") -> Public:

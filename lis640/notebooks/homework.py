@@ -49,12 +49,12 @@ class Homework:
 
     def cells(self, setup: Python, solved: bool = False) -> list[Cell]:
         title = f"# {' '.join(self.title.split())}{' (solved)' * solved}"
-        cells = [Text(f"{title}\n\n{self.contents}\n\n{_HOW}"), setup]
+        cells: list[Cell] = [Text(f"{title}\n\n{self.contents}\n\n{_HOW}"), setup]
         if self.names:
             preamble = stub_preamble(self.assignment.course, [each.name for each in self.listings])
             cells += [imports_cell(self.listings, preamble), *self._topics(solved)]
         cells += self._questions(solved)
-        return cells + ([Text(_ENDING), Python("lis640.check()")] if self.names else [])
+        return [*cells, Text(_ENDING), Python("lis640.check()")] if self.names else cells
 
     @property
     def contents(self) -> str:

@@ -13,7 +13,7 @@ from lis640.notebooks.cells import ipynb_bytes
 from lis640.notebooks.homework import Homework
 from lis640.notebooks.setup import setup_cell
 from lis640.public import Kit
-from lis640.seeds import PUBLIC_SEED
+from lis640.seeds import PUBLIC_SEED, seed_file
 from lis640_grader.errors import AuthoringError, InputError
 
 from .archives import inside
@@ -59,7 +59,10 @@ def _audit(homework: Homework) -> None:
     seeds = [PUBLIC_SEED, assignment.seed]
     found = audits(assignment.course, names, seeds, mutate=False) if names else ()
     if problems := [f"  {audit.name}: {problem}" for audit in found for problem in audit.problems]:
-        report = "\n".join(problems).replace(str(assignment.seed), "private")
+        report = "\n".join(problems)
+        if all(": At 1 of 2 seeds" in problem for problem in problems):
+            seed = seed_file(assignment.path)
+            report += f"\nIf nothing has been handed out yet, deleting {seed} draws other cases."
         raise AuthoringError(f"Nothing was released, because the audit failed:\n{report}")
 
 

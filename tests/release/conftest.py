@@ -1,9 +1,11 @@
 import json
+import pickle
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -26,6 +28,16 @@ cpu_seconds = 0.5
 """
 
 
+class Marker:
+    """Creates a file when it is unpickled."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
 @pytest.fixture(scope="package")
 def course(repo, lis640, home):
     """A released assignment, in a folder that every user can reach."""
@@ -40,7 +52,7 @@ def course(repo, lis640, home):
 
 @pytest.fixture(scope="package")
 def submissions(course):
-    """The solved notebook, and one with wrong, revealing and never-ending code added to it."""
+    """The solved notebook, and an Otter export with wrong, revealing and never-ending code."""
     right = shutil.copy(course / "out/instructor/hw1-solved.ipynb", course / "right.ipynb")
     notebook = nbformat.read(right, as_version=4)
     cells = [
@@ -54,7 +66,11 @@ def submissions(course):
     ]
     notebook.cells += [nbformat.v4.new_code_cell(code) for code in cells]
     nbformat.write(notebook, course / "wrong.ipynb")
-    return {"right": course / "right.ipynb", "wrong": course / "wrong.ipynb"}
+    with zipfile.ZipFile(course / "export.zip", "w") as export:
+        export.write(course / "wrong.ipynb", "hw1.ipynb")
+        export.writestr(".OTTER_LOG", pickle.dumps(Marker(course / "ran")))
+        export.writestr("ipykernel_launcher.py", cells[-1])
+    return {"right": course / "right.ipynb", "wrong": course / "export.zip"}
 
 
 @pytest.fixture(scope="package")

@@ -16,7 +16,7 @@ from lis640.release.bank import practice_for
 def student(course, bare_venv, submissions):
     venv, folder = bare_venv("student-venv"), course.parent / "student"
     shutil.copytree(course / "out/student", folder)
-    shutil.copy(submissions["wrong"], folder)
+    shutil.copy(course / "wrong.ipynb", folder)
     env = os.environ | {"PIP_NO_INDEX": "1", "LIS640_HOME": str(folder / "home"), "COLUMNS": "120"}
 
     def run(program, *args, cwd=folder, input=""):
