@@ -138,3 +138,8 @@ def test_what_exams_print_and_export():
     assert how_to_answer(DECIMAL.form) == "Give a number to 3 decimal places, without sigmoid."
     assert value_at(FORMULA.form, FORMULA.text, {"x": 3, "alpha": 0.1}) == 0.3
     assert value_at(FORMULA.form, "log(x)", {"x": -1}) is None
+
+
+@pytest.mark.parametrize("text", [".0", "-.00", ".0e3", "0."])
+def test_zero_without_its_leading_digit(text):
+    assert read(number(0.5, decimals=1).form, text).value == 0

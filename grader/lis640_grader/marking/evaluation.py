@@ -26,6 +26,7 @@ _OPERATORS: dict[str, Callable[..., Real]] = {
 }
 _SIGNS_THAT_HOLD = {"<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1], "==": [0], "!=": [-1, 1]}
 _CONSTANTS = {"e": +mp.e, "pi": +mp.pi, "true": mp.one}
+# mpmath fails on .0, though not on .5 or 0.0.
 _literal = functools.lru_cache(maxsize=512)(mp.mpf)
 
 
@@ -39,7 +40,7 @@ class Calculator:
         self._spend(0.25)
         match node.op:
             case "number":
-                return _literal(node.text)
+                return _literal(f"0{node.text}" if node.text[0] == "." else node.text)
             case "variable":
                 return point[node.text]
             case "constant":
