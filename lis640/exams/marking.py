@@ -1,6 +1,8 @@
 """Marks one sitting's questions. What cannot be marked waits for a person: it is never a zero."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,7 +23,6 @@ from lis640_grader.result import ExerciseResult, Status
 
 MAX_KEPT = 20_000  # characters of an answer, for whoever marks it
 _BLANK = re.compile(r"[-–—−]+|\(?blank\)?", re.IGNORECASE)
-_POINTS = re.compile(r"\+?(\d{1,5}([.,]\d*)?|[.,]\d+)")
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ def _is_filled(cell: str) -> bool:
 
 def _by_hand(task: Task, points: float, text: str, answer: str) -> Mark:
     """The sheet's marks are out of the points that were printed."""
-    given = float(text.replace(",", ".")) if _POINTS.fullmatch(text) else -1
+    given = _number(text)
     if not 0 <= given <= task.points:
         why = f"The mark {text[:60]!r} is not a number from 0 to {task.points:g}."
         return _waiting(task.name, points, why, answer)
@@ -158,6 +159,13 @@ def _by_hand(task: Task, points: float, text: str, answer: str) -> Mark:
     status: Status = "passed" if given == task.points else "failed"
     message, shown = "It was marked by hand.", answer[:MAX_KEPT]
     return Mark(ExerciseResult(task.name, status, score, points, None, message, code=shown))
+
+
+def _number(text: str) -> float:
+    try:
+        return float(unicodedata.normalize("NFKC", text).replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def _waiting(name: str, points: float, why: str, text: str = "") -> Mark:

@@ -10,13 +10,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from lis640.classroom.roster import MAX_TITLE_ROWS, columns
+from lis640.classroom.roster import MAX_TITLE_ROWS, columns, fold
 from lis640.classroom.sheets import Rows, read_sheets
 from lis640.exams.model import Generated, Outline, Paper
 from lis640_grader.errors import InputError
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".csv", ".tsv", ".txt")
-_COLUMN = re.compile(r"q[\s_]*(\d+)[\W_]*(answer|mark)[\W_]*(\w*)", re.IGNORECASE)
+_COLUMN = re.compile(
+    r"q[\s_]*(\d+)[\W_]*(answer|mark)s?(.*?)(?:\(out of.*|[ _]out[ _]of[ _]\d.*)?$",
+    re.IGNORECASE | re.DOTALL,
+)
+_FOOTER = re.compile("totals?|sum|average|mean")
 _HELP = [
     "Type what the student wrote in the answer column, or the points in the mark column.",
     "A mark overrides the answer beside it. Written questions and code have only a mark column.",
@@ -109,7 +113,7 @@ def _rows(path: Path, rows: Rows, start: int, outline: Outline) -> Iterator[Row]
         id, name, version = (row[at[0]] if at else "" for at in (ids, names, versions))
         if entries and not (id or name):
             raise InputError(f"{path}, row {number}, has answers but no id. Type the student's id.")
-        if id or name:
+        if (id or name) and (version or not _FOOTER.fullmatch(fold(id or name))):
             yield Row(number, id, name, version, entries)
 
 
@@ -119,7 +123,7 @@ def _places(path: Path, header: list[str], outline: Outline) -> dict[tuple[str, 
     for at, title in enumerate(header):
         if found := _COLUMN.match(title):
             task, kind = tasks.get(int(found[1][:9])), found[2].lower()
-            if task is None or found[3].lower() not in ("", "out", task.name.lower()):
+            if task is None or fold(found[3]) not in ("", fold(task.name)):
                 raise InputError(f"{path} is another exam's sheet: this one has no {title!r}.")
             places.append(((task.name, kind), at))
     for (name, kind), count in Counter(place for place, _ in places).items():

@@ -133,6 +133,8 @@ def test_every_template_is_printed_with_the_version_on_every_page(everything):
         text = " ".join(printed)
         assert text.count("Question ") == count
         assert not {"\\", "$"} & set(text)
+    asked = " ".join(pages(everything.out / "student/pdf/version-A.pdf"))
+    assert "Give a vector, to 2 decimal places." in asked and "Fill in the blanks. Put x" in asked
 
 
 def test_converting_a_wording_once_gives_what_converting_it_afresh_does(everything):

@@ -125,12 +125,15 @@ def test_only_final_grades_reach_the_lms(room):
 def test_sheets_add_up_and_a_corrected_sheet_replaces_itself(room):
     rows = {"s1": room.right("s1") | {"mark product": "0"}, "s2": {"mark essay": "1"}}
     room.json("grade", room.sheet(rows))
-    other = openpyxl.load_workbook(room.folder / room.sheet({"s1": {"mark essay": "2"}}, "b.xlsx"))
+    other = openpyxl.load_workbook(
+        room.folder / room.sheet({"s1": {"mark essay": "２E0"}}, "b.xlsx")
+    )
+    footer = ["Total", "", "", "7"]
     with (room.folder / "b.csv").open("w", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([["Marks"], *other["Answers"].values])
+        csv.writer(file, delimiter=";").writerows([["Marks"], *other["Answers"].values, footer])
     found = room.json("grade", room.sheet({"s1": room.right("s1")}), "b.csv")
     assert (found["s1"]["score"], found["s1"]["pending"]) == (12, [])
-    assert "s2" not in found and not found["review"]
+    assert len(found["submissions"]) == 1 and not found["review"]
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,7 @@ def _accepted(entry: Entry) -> Iterator[tuple[str, str, bool, str]]:
             continue
         margin = tolerance(entry.form)
         yield number_text(value), number_text(margin, 15), at == 0, why
-        further = (one for one in roundings(entry.form, value) if abs(one - value) > margin)
+        further = (one for one in roundings(entry.form, value) if abs(one - value) > margin > 0)
         yield from ((number_text(one), "0", at == 0, why) for one in further)
 
 
