@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from lis640_grader import Exercise
-from lis640_grader.authoring.editing import edited
 
 Edits = Mapping[str, str]
 
@@ -20,6 +19,11 @@ OVERLAP = "windows overlap"
 
 CROP = "padding : padding + height, padding : padding + width"
 NEGATIVE_CROP = {CROP: "padding:-padding, padding:-padding"}
+_ROUNDED = {
+    "return kh, kw, out_height, out_width": "return kh, kw, round(out_height), round(out_width)"
+}
+_ROWS, _COLUMNS = (f"({n} + 2 * padding) % stride" for n in ("height - kh", "width - kw"))
+_LEFTOVERS = (_ROWS, f"{_ROWS} or {_COLUMNS}")
 
 MIXED_UP = (
     "height-width-mixed-up",
@@ -88,8 +92,7 @@ class LoopSlips:
         self.exercise, self.loops = exercise, loops
 
     def add(self, id: str, hint: str, *forms: Edits) -> None:
-        for edits in forms:
-            self.exercise.mistake(id, hint)(edited(self.loops, edits))
+        self.exercise.slip(id, hint, *forms, of=self.loops)
 
     def add_for_any_pass(self, uncropped: Edits) -> None:
         for trait in (OBLONG_IMAGE, OBLONG_KERNEL, OBLONG):
@@ -125,6 +128,7 @@ class LoopSlips:
             "The loops run past the last window that fits. Loop over the places of the output, and "
             "work out each window's corner from them.",
             _loops_over("x.shape[2] + 2 * padding", "x.shape[3] + 2 * padding"),
+            {"range(out_height)": "range(out_height + 1)"},
         )
         self.add(*PADDING_ONE_SIDED, {"+ 2 * padding) //": "+ padding) //"})
         self.add(
@@ -144,7 +148,11 @@ class LoopSlips:
             {"// stride + 1": "/ stride + 1", "torch.zeros(*size)": "torch.zeros(size)"},
             {"// stride + 1": "/ stride + 1", "torch.zeros(*size)": "range(out_height)"},
             {"+ 2 * padding) // stride": "+ 2 * padding + stride - 1) // stride"},
+            {"// stride + 1": "/ stride + 1", "torch.zeros(*size)": "x.view(*size)"},
+            {"// stride + 1": "/ stride + 1", **_ROUNDED},
+            *({"    return kh": f"    assert not ({rest})\n    return kh"} for rest in _LEFTOVERS),
         )
+        self.add(*MIXED_UP, {"return out": "return out.reshape(out.mT.shape)"})
 
     def add_for_backward(self) -> None:
         self.add_for_any_pass(uncropped={CROP: ":, :"})

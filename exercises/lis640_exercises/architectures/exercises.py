@@ -95,7 +95,7 @@ _INDENT = "\n            "
 alexnet.slip(
     "dropout-missing",
     "In training mode, ordinary dropout (nn.Dropout) must act right before each of the first two "
-    "linear layers. At least one of them has none.",
+    "linear layers. At least one of them has none, or one that stays on in test mode too.",
     {_DROPOUT: ""},
     {f"{_DROPOUT}{_INDENT}{_FIRST}": _FIRST},
     {f"{_DROPOUT}{_INDENT}{_SECOND}": _SECOND},

@@ -61,10 +61,16 @@ def forward_slips(forward: Exercise) -> None:
         *in_either_mode("(var + eps)"),
         *in_either_mode("var"),
         {"x.var(": "x.std("},
-        {"momentum * var": "momentum * var.sqrt()"},
+        {"x.var(dim=0, correction=0)": "x.std(dim=0)"},
+        *({"momentum * var": f"momentum * {std}"} for std in ("var.sqrt()", "x.std(dim=0)")),
         {"momentum * var": f"momentum * {root}"},
     )
-    forward.slip(*UNBIASED, {", correction=0": ""})
+    unbiased = {", correction=0": ""}
+    forward.slip(
+        *UNBIASED,
+        unbiased,
+        *(unbiased | {root: wrong} for wrong in ("var.sqrt()", "(var.sqrt() + eps)")),
+    )
     forward.slip(*WRONG_AXIS, {"x.mean(dim=0), x.var(dim=0, ": "x.mean(), x.var("})
     forward.slip(
         "variance-not-averaged",
@@ -99,6 +105,7 @@ def forward_slips(forward: Exercise) -> None:
         "Test mode normalises with the wrong statistics. It must use the running mean and the "
         "running variance, and nothing from the batch.",
         {running: f"mean, var = {batch_mean}, {batch_var}"},
+        {running: f"mean, var = {batch_mean}, x.var(dim=0)"},
         {running: f"mean, var = {batch_mean}, running_var"},
         {running: f"mean, var = running_mean, {batch_var}"},
         {running: "mean, var = running_var, running_mean"},

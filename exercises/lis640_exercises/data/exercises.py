@@ -40,6 +40,7 @@ def split_indices(draw: Draw) -> Iterator[Case]:
     yield Case("30 examples, 80/10/10", 30, 0.8, 0.1)
     yield Case("sizes that need rounding", 41, 0.7, 0.15)
     yield Case("a validation size that rounds up", 27, 0.6, 0.25)
+    yield Case("two sizes that both round down", 22, 0.6, 0.2)
     yield Case("100 examples, 70/15/15", 100, 0.7, 0.15)
     yield Case("80/10/10", 100 * draw.integer(2, 5), 0.8, 0.1)
     yield Case("more validation than test", 100 * draw.integer(2, 5), 0.5, 0.35)

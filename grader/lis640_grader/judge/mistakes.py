@@ -11,6 +11,10 @@ from .standard import Check, Standard, Target, agree, by_output
 
 # A slip of the pen in one branch fails on a trait too, and is not that trait's mistake.
 _TYPOS = ("NameError", "AttributeError", "SyntaxError", "NotImplementedError", "AssertionError")
+# Where torch and NumPy give NaN or infinity, Python's own numbers raise.
+_ARITHMETIC = re.compile(
+    r"OverflowError|ZeroDivisionError|ValueError: (math domain|expected a \w+ input)"
+)
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,8 @@ def _alike(standard: Standard, mistake: Target, run: Run, check: Check) -> bool:
     if theirs is None:
         return run.misfits.get(check.case) == mistake.run.misfits[check.case]
     if isinstance(theirs, np.ndarray) and not np.isfinite(theirs).all():
+        if failure := run.failures.get(check.case):
+            return bool(_ARITHMETIC.match(f"{failure.kind}: {failure.text}"))
         # Whether an overflow ends as NaN or infinity depends on the order of the arithmetic.
         return isinstance(yours, np.ndarray) and not np.isfinite(yours).all()
     return agree(yours, theirs, standard.slack(run) * standard.allowed(check.name, theirs))
@@ -109,7 +115,8 @@ def _alike(standard: Standard, mistake: Target, run: Run, check: Check) -> bool:
 
 def _is_telling(mistake: Target, run: Run, check: Check) -> bool:
     if check.case in run.failures:
-        return _words(run.failures[check.case]) == _words(mistake.run.failures[check.case])
+        theirs = mistake.run.failures.get(check.case)
+        return theirs is not None and _words(run.failures[check.case]) == _words(theirs)
     return not isinstance(check.yours, np.ndarray) or bool(np.isfinite(check.yours).all())
 
 

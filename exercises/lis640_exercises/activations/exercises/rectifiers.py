@@ -93,6 +93,7 @@ relu_backward.slip(
     "σ(1 - σ) is sigmoid's derivative, though the course's notes list it under ReLU. ReLU is made "
     "of two straight lines, each with a constant slope.",
     {_GATE: "sigmoid_backward(grad_out, x)"},
+    {_GATE: "sigmoid_backward(torch.ones_like(x), x)"},
     {_GATE: "grad_out * x * (1 - x)"},
     {_GATE: "grad_out * relu_forward(x) * (1 - relu_forward(x))"},
 )

@@ -64,6 +64,10 @@ conv_output_size.slip(
     {_SIZE: "(size - kernel + 2 * padding + stride - 1) // stride"},
 )
 conv_output_size.slip(*sliding.PADDING_ONE_SIDED, {"2 * padding": "padding"})
+conv_output_size.slip(
+    *sliding.PADDING_ASSUMED,
+    *({"2 * padding": both_sides} for both_sides in ("2", "kernel - 1", "(kernel - 1) // 2 * 2")),
+)
 conv_output_size.slip("padding-ignored", "The padding is left out.", {" + 2 * padding": ""})
 conv_output_size.slip(
     "padding-subtracted",

@@ -106,7 +106,8 @@ def _adam_slips(step: Exercise, m: str, v: str) -> None:
     first, second = "beta1 * m + (1 - beta1) *", "beta2 * v + (1 - beta2) *"
     step.slip(*REVERSED, {first: "(1 - beta1) * m + beta1 *", second: "(1 - beta2) * v + beta2 *"})
     step.slip(*NOT_AN_AVERAGE, {first: "beta1 * m +"}, {second: "beta2 * v +"})
-    step.slip(*RATE_IGNORED, {'"""\n    m = ': '"""\n    beta1, beta2 = 0.9, 0.999\n    m = '})
+    fixed = ("beta1, beta2 = 0.9, 0.999", "beta1, beta2 = 0.9, 0.99", "beta2 = 0.99")
+    step.slip(*RATE_IGNORED, *({'"""\n    m = ': f'"""\n    {rates}\n    m = '} for rates in fixed))
     step.slip(
         "wrong-default",
         "When beta2 is not given, it should be 0.999. The 0.99 in the course's notes is an error.",
@@ -210,7 +211,7 @@ adam_step.slip(
     "The correction uses the wrong step number. t already counts this step, from 1: use it as it "
     "is given.",
     *({"**t)": f"**{t})"} for t in ("(t + 1)", "(t - 1)", "1", "2")),
-    *(_REARRANGED | {"**t)": f"**{t})"} for t in ("(t + 1)", "1")),
+    *(_REARRANGED | {"**t)": f"**{t})"} for t in ("(t + 1)", "(t - 1)", "1")),
     _EPS_INSIDE | {"**t)": "**(t + 1))"},
 )
 adam_step.slip(
@@ -218,6 +219,7 @@ adam_step.slip(
     "The correction multiplies beta by t, as the course's notes do. That is an error: beta is "
     "raised to the power t.",
     {"beta2**t": "beta2 * t"},
+    {"beta2**t": "beta2 * t", "+ eps), m": "+ eps / math.sqrt(1 - beta2 * t)), m"},
     {"**t)": " * t)"},
 )
 adam_step.slip(
@@ -225,6 +227,7 @@ adam_step.slip(
     "The correction is put together wrongly. Each average is divided by 1 minus the t-th power of "
     "its own beta.",
     {"**t)": ")**t"},
+    {"beta2**t)": "beta2)**t"},
     {_FIRST: " * (1 - beta1**t)", _SECOND: " * (1 - beta2**t)"},
     {"beta2**t": "beta1**t"},
     {"beta1**t": "beta2**t"},

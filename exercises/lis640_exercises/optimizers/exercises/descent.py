@@ -87,6 +87,11 @@ sgd_step.slip(
 def _momentum_slips(step: Exercise, rate: str) -> None:
     descent_slips(step)
     step.slip(
+        "wrong-order",
+        "You return (v, w) where (w, v) is expected, so each step starts with the two swapped.",
+        {"return w - lr * v, v": "return v, w - lr * v"},
+    )
+    step.slip(
         "stale-velocity",
         "The weights move by the old velocity. Update the velocity first, and step with the new "
         "one.",

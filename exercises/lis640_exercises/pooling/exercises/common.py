@@ -76,6 +76,7 @@ def forward_slips(slips: sliding.LoopSlips, reduction: str) -> sliding.LoopSlips
     slips.add(
         *STRIDE_IS_KERNEL,
         {height: "height // stride", width: "width // stride"},
+        {height: "height // kh", width: "width // kw"},
         {height: "height // kh", width: "width // kw", "i * stride, j * stride": "i * kh, j * kw"},
         {"out = _": f"n, c, h, w = padded.shape; return padded.reshape({tiles}).{reduction}; _"},
     )

@@ -22,6 +22,10 @@ def _penalty_cases(draw: Draw) -> Iterator[Case]:
 
 _NO_STRENGTH = "strength is left out. It scales the penalty, and so the gradient too."
 _AVERAGED = "It is divided by a number of weights. The penalty is a plain sum over all of them."
+_NO_GRADIENT = (
+    "penalty-gradient-missing",
+    "dw is all zeros, so the penalty would never move a weight. It needs its gradient too.",
+)
 _NOT_SUMMED = "The penalty is added to the loss, so it must be one number: sum over every weight."
 
 
@@ -40,6 +44,7 @@ l1_penalty.slip(
     "Positive and negative weights cancel in your penalty. L1 adds up their absolute values.",
     *({_L1: f"strength * {value}"} for value in ("w.sum()", "w.sum().abs()", "w")),
 )
+l1_penalty.slip(*_NO_GRADIENT, {_DL1: "0 * w"})
 l1_penalty.slip("penalty-not-summed", _NOT_SUMMED, {_L1: "strength * w.abs()"})
 l1_penalty.slip(
     "strength-missing",
@@ -120,6 +125,7 @@ l2_penalty.slip(
         )
     ),
 )
+l2_penalty.slip(*_NO_GRADIENT, {_DL2: ", 0 * w"})
 l2_penalty.slip("penalty-not-summed", _NOT_SUMMED, {"(w * w).sum()": "(w * w)"})
 l2_penalty.slip(
     "matrix-product-for-squares",
