@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch.autograd import grad  # bound now, so that a ban on autograd spares the driver
+from torch.autograd.graph import get_gradient_edge
 
 Code = Callable[..., Any]
 
@@ -51,4 +52,7 @@ def apply_and_differentiate(
         if not isinstance(out, torch.Tensor) or out.shape != upstream.shape:
             return out, *(None for _ in wrt)
         value = out.detach().clone()
-        return value, *grad((out * upstream).sum(), inputs, allow_unused=True)
+        # Given tensors, grad would go through an active torch mode: that would trip the ban, and
+        # switch the mode off for the student's backward.
+        loss, *edges = map(get_gradient_edge, [(out * upstream).sum(), *inputs])
+        return value, *grad([loss], edges, [torch.ones(())], allow_unused=True)

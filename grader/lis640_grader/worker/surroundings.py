@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from .patching import replace
+from .progress_bars import silence_progress_bars
 
 MAX_PRINTED = 1000
 
@@ -39,6 +40,7 @@ def surroundings(float32: bool) -> Iterator[Printed]:
         replace(undo, sys, "stdin", io.StringIO())
         replace(undo, sys, "stdout", printed)
         replace(undo, sys, "stderr", Printed())
+        silence_progress_bars(undo)
         yield printed
 
 
