@@ -20,7 +20,9 @@ from .surroundings import seed_everything, surroundings
 
 Load = Callable[[], Sequence[Any]]
 
-_DTYPE_ERROR = re.compile(r"(?=.*float)(?=.*double)|(?=.*float32)(?=.*float64)", re.I | re.S)
+_DTYPE_ERROR = re.compile(
+    r"dtype|scalar type|^(?=.*float)(?=.*double)|^(?=.*float32)(?=.*float64)", re.I | re.S
+)
 _MEMORY_ERROR = re.compile(r"MemoryError|can't allocate memory")
 
 
