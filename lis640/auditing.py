@@ -28,9 +28,7 @@ def audited_names(targets: Sequence[str]) -> tuple[Course, list[str]]:
         assignment = Assignment(path)
         return assignment.course, assignment.course.select(names) or assignment.names
     course = _course((path.resolve(),))
-    own = [
-        name for name, found in course.declarations.items() if found.file in course.private_files
-    ]
+    own = _own(course)
     if not own:
         raise InputError(f"{path} declares no exercise. Decorate its cases with @exercise(...).")
     return course, course.select(names or own)
@@ -53,7 +51,8 @@ def show_audits(
         for audit in found:
             done.append(audit)
             _show(console, audit, width)
-    activations = [name for name in names if course.listings[name].topic == "activations"]
+    built_in = [name for name in names if name not in _own(course)]
+    activations = [name for name in built_in if course.listings[name].topic == "activations"]
     for title, steps in (proofs(activations) if activations else {}).items():
         console.print(Text(f"\nProof of the derivative: {title}", "bold"))
         console.print(plain("\n".join(f"    {step}" for step in steps)))
@@ -92,6 +91,11 @@ def _summary(done: list[Audit]) -> str:
     killed = f"{mutants - survivors} of {mutants} mutants killed ({1 - survivors / mutants:.1%})."
     advice = " Read each survivor: it either means the same, or needs a case." * bool(survivors)
     return f"{verdict}\n{killed}{advice}"
+
+
+def _own(course: Course) -> list[str]:
+    private = course.private_files
+    return [name for name, found in course.declarations.items() if found.file in private]
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from .sandbox import Limits
 from .wire import Plan, Run, Shape, Source
 
 FORMAT = 1
+FLOOR = 0.02
 
 
 class KeyCase(Struct, frozen=True):
@@ -63,7 +64,12 @@ class Key(Struct, frozen=True):
     measure: Measure | None = None
     rubric: Source | None = None
     limits: Limits | None = None
+    floors: dict[str, float] = {}  # of the outputs that never reach FLOOR
     format: int = FORMAT
+
+    def floor(self, output: str) -> float:
+        """The size below which its numbers are all allowed the same error."""
+        return self.floors.get(output, FLOOR)
 
     @property
     def version(self) -> str:

@@ -49,6 +49,8 @@ class Plan(Struct, frozen=True):
     float32: bool = False
     banned: tuple[str, ...] = ()
     preload: tuple[str, ...] = ()
+    # For an object with keyword-only parameters: how many come before them, and their names.
+    keywords: dict[str, tuple[int, tuple[str, ...]]] = {}
     id: str = ""
 
 
@@ -115,7 +117,7 @@ def leaves(tree: Any) -> Iterator[Any]:
         yield tree
 
 
-_ARRAY, _TUPLE = 1, 2
+_ARRAY, _TUPLE, _DTYPE = 1, 2, 3
 
 
 def pack(tree: Any) -> bytes:
@@ -130,6 +132,8 @@ def unpack(packed: bytes) -> Any:
 def _tagged(tree: Any) -> Any:
     if isinstance(tree, np.ndarray):
         return msgspec.msgpack.Ext(_ARRAY, pack([tree.dtype.str, [*tree.shape], tree.tobytes()]))
+    if isinstance(tree, np.dtype):
+        return msgspec.msgpack.Ext(_DTYPE, pack(tree.name))
     if isinstance(tree, tuple):
         return msgspec.msgpack.Ext(_TUPLE, pack(list(tree)))
     if isinstance(tree, list):
@@ -143,6 +147,8 @@ def _untagged(code: int, data: memoryview) -> Any:
     parts = _decoder.decode(data)
     if code == _TUPLE:
         return tuple(parts)
+    if code == _DTYPE:
+        return np.dtype(parts)
     dtype, shape, buffer = parts
     return np.frombuffer(buffer, dtype).reshape(shape)
 

@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import importlib
 import importlib.util
-from collections.abc import Iterable, Iterator, Sequence
+import shutil
+import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +17,7 @@ import msgspec
 
 from lis640.files import write_atomically
 from lis640.folders import cache_folder
-from lis640_grader.errors import AuthoringError, InputError, unknown_name
+from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.listing import Listing
 
 if TYPE_CHECKING:
@@ -23,11 +25,13 @@ if TYPE_CHECKING:
     from lis640_grader.key import Key
 
 _PACKAGES = ("lis640_grader", "lis640_exercises", "lis640_solutions")
+_KEPT_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
 class _Catalogue:
     listings: tuple[Listing, ...]
+    declared: dict[str, list[str]]  # by each of the instructor's files, replacements included
     files: dict[str, str]  # a digest of each of the instructor's files that went into it
 
 
@@ -55,7 +59,9 @@ class Course:
 
     def select(self, names: Iterable[str]) -> list[str]:
         """The exercises that these topics and exercises stand for, each once, in this order."""
-        groups = self.topics | {name: [name] for name in self.listings}
+        own = self._catalogue.declared
+        groups = self.topics | {stem: self.topics.get(stem, []) + own[stem] for stem in own}
+        groups |= {name: [name] for name in self.listings}
         folded = {name.casefold(): group for name, group in groups.items()}
         chosen: list[str] = []
         for name in map(str.strip, names):
@@ -90,6 +96,7 @@ class Course:
     def declarations(self) -> dict[str, "Exercise"]:
         """Imports torch and the reference."""
         from lis640_exercises import TOPICS
+        from lis640_grader.authoring.declaration import declared_in
         from lis640_grader.authoring.files import load_file
 
         found: dict[str, Exercise] = {}
@@ -97,7 +104,7 @@ class Course:
             (f.stem, load_file(f)) for f in self.files
         ]
         for topic, module in modules:
-            for exercise in _declared_in(module):
+            for exercise in declared_in(module):
                 replaced = found.get(exercise.name)
                 exercise.topic = exercise.topic or (replaced.topic if replaced else topic)
                 found[exercise.name] = exercise
@@ -110,13 +117,17 @@ class Course:
             cached = msgspec.msgpack.decode(path.read_bytes(), type=_Catalogue)
             if cached.files == _digests(map(Path, cached.files)):
                 return cached
-        from lis640_grader.authoring.files import files_beside
+        from lis640_grader.authoring.declaration import declared_in
+        from lis640_grader.authoring.files import files_beside, load_file
         from lis640_grader.authoring.stubs import listing_of
 
         listings = tuple(map(listing_of, self.declarations.values()))
-        catalogue = _Catalogue(
-            listings, _digests(f for own in self.files for f in files_beside(own))
-        )
+        declared: dict[str, list[str]] = {}
+        for file in self.files:
+            for exercise in declared_in(load_file(file)):
+                declared.setdefault(file.stem, []).append(exercise.name)
+        digests = _digests(f for own in self.files for f in files_beside(own))
+        catalogue = _Catalogue(listings, declared, digests)
         write_atomically(path, msgspec.msgpack.encode(catalogue))
         return catalogue
 
@@ -128,21 +139,21 @@ class Course:
         content = b"".join(f.read_bytes() for root in roots for f in sorted(root.rglob("*.py")))
         folder = cache_folder() / "keys" / _digest(content)
         folder.mkdir(parents=True, exist_ok=True)
+        _forget_unused(folder)
         return folder
+
+
+def _forget_unused(in_use: Path) -> None:
+    """Not at once, since another installation may be sharing the cache."""
+    with contextlib.suppress(OSError):
+        in_use.touch()
+        for folder in in_use.parent.iterdir():
+            if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def _topic_module(topic: str) -> ModuleType:
     return importlib.import_module(f"lis640_exercises.{topic}.exercises")
-
-
-def _declared_in(module: ModuleType) -> Iterator["Exercise"]:
-    from lis640_grader.authoring.declaration import Exercise
-
-    seen: dict[str, Exercise] = {}
-    for value in vars(module).values():
-        if isinstance(value, Exercise) and seen.setdefault(value.name, value) is not value:
-            raise AuthoringError(f"{module.__file__} declares {value.name} twice. Remove one.")
-    yield from seen.values()
 
 
 def _digests(files: Iterable[Path]) -> dict[str, str]:

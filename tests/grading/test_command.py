@@ -65,7 +65,7 @@ def test_a_misspelt_name_gets_the_nearest_match(lis640, repo, args, advice):
         ('title = "t"\nexercise = ["conv"]', "Did you mean 'exercises'"),
         ('title = "t"\nexercises = "conv"', "brackets.*`exercises`"),
         ('title = "t"\nexercises = ["convs"]', "`exercises`.*Did you mean 'conv'"),
-        ('title = "t"\nexercises = []', "is empty"),
+        ('title = "t"\nexercises = []', "or empty"),
         ("title = “t”", "straight quotes"),
         ('title = "t"\nexercises = ["conv"]\n[points]\nsgd_step = 1', "`points` has sgd_step"),
         ('title = "t"\nexercises = ["conv"]\n[limits]\ncpu_seconds = 0', "limits.cpu_seconds"),

@@ -151,6 +151,7 @@ def link(name):
         ({"a.py": F, link("b.py"): b"../outside.py"}, "link that leaves"),
         ({"a/" * 40 + "a.py": F}, "nested"),
         ({"a.py": b"#" * 3_000_000}, "too large"),
+        ({"a.py": b"a\n" * 400_000}, "too long"),
         ({"a.pdf": b""}, "no .py file"),
     ],
 )

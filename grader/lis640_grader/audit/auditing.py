@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..authoring.declaration import Code, Exercise
-from ..authoring.editing import rebuilt
+from ..authoring.editing import place_of, rebuilt
 from ..authoring.keys import build_key, mistakes_of, run_in_place_of
 from ..authoring.stubs import listing_of
 from ..errors import AuthoringError
@@ -43,7 +43,7 @@ def audit(
     )
     if not mutate or exercise.open_ended:
         return found
-    mutants = list(mutants_of(exercise.reference, others))
+    mutants = list(mutants_of(exercise, others))
     started = time.perf_counter()
     _passes(exercise, standard, lambda: exercise.reference)
     patience = 5 + 20 * (time.perf_counter() - started)
@@ -64,7 +64,8 @@ def _problems(exercise: Exercise, standard: Standard) -> Iterator[str]:
         if graded(right).status != "passed":
             what = f"Variant {number}" if number else "The solution"
             yield f"{what} does not pass. If it is random, give it a `measure` with wider margins."
-    if graded(rebuilt(exercise.reference, [listing_of(exercise).stub])).score:
+    stub = {place_of(exercise.reference): listing_of(exercise).stub}
+    if graded(rebuilt(exercise.reference, stub)).score:
         yield "The stub earns marks. Add cases that need the student's code."
     for mistake in mistakes_of(exercise):
         named = graded(mistake.build()).mistake

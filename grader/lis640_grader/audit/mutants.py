@@ -5,7 +5,8 @@ import copy
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from ..authoring.editing import Code, reached_sources, rebuilt
+from ..authoring.declaration import Exercise
+from ..authoring.editing import Code, Place, place_of, rebuilt, source_at, used_by
 
 # `>` is never turned into `>=`: they differ only on kinks and ties, which no case may test.
 _OPERATORS: dict[type[ast.AST], type[ast.AST]] = {
@@ -35,33 +36,55 @@ _UNGRADED = ("dtype", "device")
 @dataclass(frozen=True)
 class Mutant:
     reference: Code
-    sources: tuple[str, ...]
+    place: Place
+    source: str
     before: str
     after: str
 
     def build(self) -> Code:
-        return rebuilt(self.reference, self.sources)
+        return rebuilt(self.reference, {self.place: self.source})
 
 
-def mutants_of(reference: Code, others: Collection[str] = ()) -> Iterator[Mutant]:
+def mutants_of(exercise: Exercise, others: Collection[str] = ()) -> Iterator[Mutant]:
     """Mutates the reference and its helpers, but not the `others`, which are audited apart."""
-    sources = reached_sources(reference)
-    holder, _, method = reference.__qualname__.partition(".")
-    for name, source in sources.items():
-        if name != holder and name in others:
-            continue
-        (tree,) = ast.parse(source).body
-        if method and name == holder:
+    home, method = place_of(exercise.reference), exercise.name.partition(".")[2]
+    apart = {other.partition(".")[0] for other in others}
+    places = [home]
+    for place in places:
+        source = source_at(place)
+        tree: ast.AST = ast.parse(source).body[0]
+        if method and place == home:
             tree = next(n for n in ast.walk(tree) if getattr(n, "name", None) == method)
-        for changed in dict.fromkeys(_mutations(tree, source)):
-            mutated = tuple((sources | {name: changed}).values())
-            yield Mutant(reference, mutated, *_changed_line(source, changed))
+        used = dict.fromkeys(used_by(tree, place.module))
+        places += [other for other in used if other not in places and other.name not in apart]
+        unjudged = _unjudged(tree, exercise) if place == home else set()
+        for changed in dict.fromkeys(_mutations(tree, source, unjudged)):
+            yield Mutant(exercise.reference, place, changed, *_changed_line(source, changed))
 
 
-def _mutations(tree: ast.AST, source: str) -> Iterator[str]:
+def _unjudged(function: ast.AST, exercise: Exercise) -> set[ast.AST]:
+    """The code that goes only into results such as `_cache`."""
+    found: set[ast.AST] = set()
+    if exercise.steps or exercise.driver:  # these may feed such a result back in
+        return found
+    nodes = list(ast.walk(function))
+    for node in nodes:
+        if isinstance(node, ast.Return) and isinstance(node.value, ast.Tuple):
+            for name, value in zip(exercise.returns.split(), node.value.elts, strict=False):
+                found.update(ast.walk(value) if name.startswith("_") else ())
+    reads = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
+    for node in reversed(nodes):
+        match node:
+            case ast.Assign([ast.Name(name)]) if all(n in found for n in reads if n.id == name):
+                found.update(ast.walk(node))
+    return found
+
+
+def _mutations(tree: ast.AST, source: str, unjudged: set[ast.AST]) -> Iterator[str]:
     for function in (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef)):
-        for root in [*function.args.defaults, *function.body]:
-            for node in _graded_nodes(root):
+        defaults = [*function.args.defaults, *filter(None, function.args.kw_defaults)]
+        for root in [*defaults, *function.body]:
+            for node in (n for n in _graded_nodes(root) if n not in unjudged):
                 for other in _alternatives(node, function):
                     yield _spliced(source, node, other)
 
@@ -76,8 +99,14 @@ def _graded_nodes(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
     if isinstance(node, ast.expr | ast.stmt):
         yield node
     for child in ast.iter_child_nodes(node):
-        if child is not getattr(node, "annotation", None):
+        if child is not getattr(node, "annotation", None) and not _is_free_size(child, node):
             yield from _graded_nodes(child)
+
+
+def _is_free_size(child: ast.AST, parent: ast.AST) -> bool:
+    """The -1 of a reshape: to NumPy, any negative size means the same."""
+    is_reshape = isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "reshape"
+    return is_reshape and ast.unparse(child) == "-1"
 
 
 def _alternatives(node: ast.AST, function: ast.FunctionDef) -> Iterator[ast.AST]:

@@ -15,6 +15,7 @@ import torch
 from ..wire import Call, Plan, Source, pack
 from ..worker import drivers
 from ..worker.bans import AUTOGRAD
+from .cases import Case
 from .declaration import Code, Exercise, name_of
 
 
@@ -113,7 +114,31 @@ class Calling:
             float32=self.exercise.float32,
             banned=self.banned,
             preload=tuple(self.exercise.preload),
+            keywords=self.keywords,
         )
+
+    @property
+    def keywords(self) -> dict[str, tuple[int, tuple[str, ...]]]:
+        """Arguments travel by position, so these say which to pass by name."""
+        exercise, found = self.exercise, {}
+        for code in (
+            () if exercise.driver else filter(None, [exercise.reference, exercise.backward_of])
+        ):
+            parameters = inspect.getfullargspec(code)
+            if parameters.kwonlyargs:
+                found[name_of(code)] = len(parameters.args), tuple(parameters.kwonlyargs)
+        return found
+
+    def by_position(self, case: Case) -> tuple[Any, ...]:
+        """A parameter that the case leaves out, before one that it names, gets its default."""
+        bound = self.signature.bind(*case.args, **case.keywords)
+        if not case.keywords:
+            return case.args
+        known = list(self.signature.parameters)
+        if unknown := case.keywords.keys() - {*known}:
+            raise TypeError(f"only a driver can pass {unknown.pop()}")
+        bound.apply_defaults()
+        return tuple(bound.arguments.values())[: max(map(known.index, case.keywords)) + 1]
 
     def with_upstream(self, upstream: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
         given = dict(zip(self.signature.parameters, args, strict=False))
@@ -123,10 +148,11 @@ class Calling:
 
     def positions(self, names: str) -> list[int]:
         known = list(self.signature.parameters)
-        for name in names.split():
+        wanted = names.replace(",", " ").split()
+        for name in wanted:
             if name not in known:
                 raise self.exercise.fault(f"'{name}' is no parameter. Use {', '.join(known)}.")
-        return [known.index(name) for name in names.split()]
+        return [known.index(name) for name in wanted]
 
     def source_of(self, function: Code, *given: str) -> Source:
         """`given` are the globals that it will have where it arrives."""

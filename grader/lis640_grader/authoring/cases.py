@@ -13,15 +13,18 @@ Floats = NDArray[np.float64]
 
 
 class Case:
-    """One call: a label for the student, and the arguments by position.
+    """One call: a label for the student, and the arguments by position or keyword.
 
-    Arguments are arrays, numbers, strings, and tuples, lists or dicts of them. `hidden` holds
-    keyword arguments for the exercise's `measure`, which student code never sees.
+    Arguments are arrays, numbers, strings, dtypes, and tuples, lists or dicts of them. `hidden`
+    holds keyword arguments for the exercise's `measure`, which student code never sees.
     """
 
-    def __init__(self, label: str, *args: Any, hidden: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, label: str, /, *args: Any, hidden: Mapping[str, Any] | None = None, **keywords: Any
+    ) -> None:
         self.label = label
         self.args = args
+        self.keywords = keywords
         self.hidden = dict(hidden or {})
 
 

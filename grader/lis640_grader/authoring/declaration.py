@@ -1,20 +1,25 @@
 """The one place where an exercise is declared: reference, cases, bans, mistakes and variants."""
 
+import functools
 import inspect
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
-from ..errors import AuthoringError
+from ..errors import AuthoringError, unknown_name
 from ..sandbox import Limits
 from .cases import Case, Draw
-from .editing import edited
+from .editing import edited, place_of
 
 Code = Callable[..., Any]
 CodeT = TypeVar("CodeT", bound=Code)
 Cases = Callable[[Draw], Iterable[Case]]
 Rubric = Callable[[dict[str, float]], tuple[float, str | None, str]]
+
+_DECLARED = "__exercises__"
 
 
 @dataclass(frozen=True)
@@ -117,6 +122,27 @@ class Exercise:
     symptoms: list[Symptom] = field(default_factory=list, init=False)
     variants: list[Code] = field(default_factory=list, init=False)
 
+    def __post_init__(self) -> None:
+        self.returns = " ".join(_words(self.returns))
+        self.gradient_of = " ".join(_words(self.gradient_of))
+        self.banned, self.preload = _words(self.banned), _words(self.preload)
+        if not isinstance(self.points, int | float) or not 0 <= self.points < math.inf:
+            raise self.fault("`points` must be a number, 0 or more.")
+        if self.arrays not in (None, "torch", "numpy"):
+            raise self.fault('`arrays` must be "torch" or "numpy".')
+        if self.backward_of and not self.gradient_of:
+            raise self.fault("add `gradient_of`, naming the forward's parameters, such as 'x w b'.")
+        if not isinstance(self.uses, Sequence) or not all(
+            map(callable, [*self.uses, *filter(None, [self.backward_of, self.driver])])
+        ):
+            raise self.fault(
+                "`backward_of` and `driver` take a function, and `uses` a list of them."
+            )
+        if place_of(self.cases) == place_of(self.reference):
+            raise self.fault(f"its cases hide the reference. Call them {self.name}_cases.")
+        if self.uses and not self.driver:
+            raise self.fault("`uses` is for a driver. Code may call other exercises without it.")
+
     @property
     def name(self) -> str:
         return name_of(self.reference)
@@ -139,13 +165,16 @@ class Exercise:
 
         return add
 
-    def slip(self, id: str, hint: str, *forms: Mapping[str, str]) -> None:
+    def slip(self, id: str, hint: str, *forms: Mapping[str, str], of: Code | None = None) -> None:
         """A mistake written as {old text: new text} edits of the reference, one dict per form.
 
-        The text may also lie in a function or class of the reference's module that it calls.
+        The text may also lie in a helper that it calls. `of` is another right answer to edit.
         """
+        if not forms or not all(isinstance(edits, Mapping) for edits in forms):
+            raise self.fault('write slip("id", "hint", {"old text": "new text"}).')
         for edits in forms:
-            self.mistakes.append(Mistake(id, hint, self._editor(edits)))
+            build = functools.partial(edited, of or self.reference, edits)
+            self.mistakes.append(Mistake(id, hint, build))
 
     def symptom(self, id: str, hint: str, *, when: str) -> None:
         """A mistake with too many forms to list, named when code fails only on the trait `when`."""
@@ -160,13 +189,37 @@ class Exercise:
         line = inspect.unwrap(self.cases).__code__.co_firstlineno
         return AuthoringError(f"{self.file}, line {line}, exercise {self.name}: {problem}")
 
-    def _editor(self, edits: Mapping[str, str]) -> Callable[[], Code]:
-        return lambda: edited(self.reference, edits)
-
 
 def exercise(reference: Code, **options: Unpack[Options]) -> Callable[[Cases], Exercise]:
     """Declares an exercise. Decorates a generator of cases, whose docstring is the lesson."""
-    return lambda cases: Exercise(reference, cases, **options)
+    if not hasattr(reference, "__qualname__") or inspect.isgeneratorfunction(reference):
+        raise AuthoringError("write @exercise(reference), with the function or class itself.")
+    for option in options.keys() - Options.__annotations__.keys():
+        raise unknown_name("option", option, Options.__annotations__)
+
+    def declare(cases: Cases | Exercise) -> Exercise:
+        cases = cases.cases if isinstance(cases, Exercise) else cases
+        declared = Exercise(reference, cases, **options)
+        # Noted in its module, so that none is lost in a loop or to a later one of the same name.
+        inspect.unwrap(cases).__globals__.setdefault(_DECLARED, []).append(declared)
+        return declared
+
+    return declare
+
+
+def declared_in(module: ModuleType) -> list[Exercise]:
+    """Those that it declares or imports."""
+    named = [value for value in vars(module).values() if isinstance(value, Exercise)]
+    seen: dict[str, Exercise] = {}
+    for found in [*vars(module).get(_DECLARED, ()), *named]:
+        if seen.setdefault(found.name, found) is not found:
+            raise AuthoringError(f"{module.__file__} declares {found.name} twice. Remove one.")
+    return list(dict.fromkeys([*named, *seen.values()]))
+
+
+def _words(names: str | Iterable[str]) -> list[str]:
+    """ "x w", "x, w" and ["x", "w"] all mean the same."""
+    return names.replace(",", " ").split() if isinstance(names, str) else list(names)
 
 
 def name_of(code: Code) -> str:

@@ -1,10 +1,13 @@
 """Learns from the reference how an exercise's results nest, and what each is called."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
+import torch
 
 from ..wire import SKIP, VALUE, Plan
+from ..worker.outputs import MAX_ELEMENTS, MAX_TEXT
 from ..worker.running import Runner
 from .declaration import Exercise
 
@@ -20,7 +23,7 @@ class FormLearner(Runner):
 
     def form(self, index: int, returned: Any) -> Any:
         names = self.names[index] = []
-        given = self.exercise.returns.replace(",", " ").split()
+        given = self.exercise.returns.split()
         if isinstance(returned, tuple) and len(given) != 1:
             given = given or [f"result {number + 1}" for number in range(len(returned))]
             if len(given) != len(returned):
@@ -36,8 +39,24 @@ class FormLearner(Runner):
             return SKIP
         if isinstance(returned, dict):
             return {k: self._form(returned[k], f"{name}[{k!r}]", names) for k in sorted(returned)}
-        is_vector = isinstance(returned, list) and all(np.isscalar(item) for item in returned)
+        is_vector = isinstance(returned, list) and all(
+            isinstance(n, Real | np.bool_) for n in returned
+        )
         if isinstance(returned, tuple | list) and not is_vector:
             return [self._form(part, f"{name}[{i}]", names) for i, part in enumerate(returned)]
+        if not _can_be_judged(returned) and not self.exercise.measure:
+            raise ValueError(
+                f"{name}, of type {type(returned).__name__}, cannot be compared. Have a driver "
+                f"give real numbers, or strings of up to {MAX_TEXT} characters, in lists or dicts."
+            )
         names.append(name)
         return VALUE
+
+
+def _can_be_judged(value: Any) -> bool:
+    """Anything else would travel as a description, such as "an object of type set"."""
+    if isinstance(value, torch.Tensor):
+        return not value.is_complex() and value.numel() <= MAX_ELEMENTS
+    if isinstance(value, np.ndarray | np.generic) and not isinstance(value, str):
+        return value.dtype.kind in "biuf" and value.size <= MAX_ELEMENTS
+    return len(value) <= MAX_TEXT if isinstance(value, str) else isinstance(value, Real | list)

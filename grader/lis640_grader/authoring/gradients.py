@@ -54,13 +54,20 @@ class Differentiator:
             self.objects, driver = [exercise.reference], built_in(drivers.apply)
         else:
             self.objects, driver = [exercise.reference, *exercise.uses], calling.driver
-        self.plan = Plan(tuple(map(name_of, self.objects)), (), driver, calling.arrays)
+        needs = tuple(map(name_of, self.objects))
+        self.plan = Plan(needs, (), driver, calling.arrays, keywords=calling.keywords)
         self.runner = Runner(self.plan)
 
     def add(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         """Takes a case's arguments, and returns those to call the student's code with."""
         args = map_leaves(lambda leaf: leaf.copy() if isinstance(leaf, np.ndarray) else leaf, args)
-        shape = self._forward(args).shape
+        out = self._forward(args)
+        if not np.allclose(out, self._forward(args), equal_nan=True):
+            raise ValueError(
+                "the forward pass is random, so it has no numerical gradient. Compare the two "
+                'passes in a driver: see "Random functions" in the authoring guide.'
+            )
+        shape = out.shape
         if self.calling.takes_upstream:
             upstream = self.draw.signed(*shape, low=0.3, high=1.7)
         elif shape == ():

@@ -2,12 +2,14 @@
 
 import functools
 import hashlib
-from collections.abc import Iterator, Sequence
+import re
+import traceback
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
-import torch
 from msgspec.structs import replace
 
 from ..errors import AuthoringError
@@ -15,14 +17,16 @@ from ..judge.credit import is_effortless
 from ..judge.measuring import measure_case
 from ..judge.rubric import by_rubric
 from ..judge.standard import Standard
-from ..key import Key, KeyCase, KeyMistake, Measure
-from ..wire import Plan, Run, Value, leaves, map_leaves, pack, run_of
+from ..key import FLOOR, Key, KeyCase, KeyMistake, Measure
+from ..wire import Plan, Run, Value, leaves, pack, run_of
 from ..worker.running import Runner
 from ..worker.surroundings import random_state_kept, surroundings
+from .arguments import plain_cases
 from .calling import Calling
 from .cases import Case, Draw
 from .declaration import Code, Exercise, Mistake
-from .editing import EditError
+from .editing import EditError, place_of, reached, source_at
+from .floors import Arguments, floors_of
 from .forms import FormLearner
 from .gradients import Differentiator
 from .traits import traits_of
@@ -44,7 +48,9 @@ def build_key(exercise: Exercise, seed: int) -> Key:
         except AuthoringError:
             raise
         except Exception as error:
-            raise exercise.fault(f"{type(error).__name__}: {error}") from error
+            frames = traceback.extract_tb(error.__traceback__)
+            where = _where(exercise, ((frame.filename, frame.lineno or 0) for frame in frames))
+            raise exercise.fault(f"{type(error).__name__}{where}: {error}") from error
     raise exercise.fault(problem)
 
 
@@ -57,24 +63,32 @@ def _build(exercise: Exercise, draw: Draw) -> Key:
     calling = Calling(exercise)
     differentiator = Differentiator(calling, draw) if exercise.gradient_of else None
     with surroundings(exercise.float32):
-        cases = _cases(calling, draw)
+        cases = plain_cases(calling, draw)
         arguments = [differentiator.add(c.args) if differentiator else c.args for c in cases]
     learner = FormLearner(calling.plan(arguments, [None] * len(cases)), exercise)
     reference = learner.run(lambda: [exercise.reference, *calling.others])
     _require_success(exercise, "the reference", reference, cases)
-    values = reference.values()
+    values, forms, names = reference.values(), [*learner.forms.values()], [*learner.names.values()]
+
+    def rerun(nudged: Arguments) -> Run:
+        return run_in_place_of(exercise, calling.plan(nudged, forms), exercise.reference)
+
+    floors = {} if exercise.measure else floors_of(reference, names, arguments, rerun)
     key = Key(
         name=exercise.name,
         points=exercise.points,
-        plan=_identified(calling.plan(arguments, list(learner.forms.values()))),
+        plan=_identified(calling.plan(arguments, forms)),
         parameters=calling.parameters,
         calling=calling.description,
-        cases=tuple(map(_key_case, cases, arguments, learner.names.values(), values)),
+        cases=tuple(map(functools.partial(_key_case, floors), cases, arguments, names, values)),
         accepted=(reference,),
         tolerance=exercise.tolerance,
         traits=traits_of(calling, [case.args for case in cases]),
         limits=exercise.limits,
+        floors=floors,
     )
+    if not exercise.measure and not differentiator:
+        _require_repeatable(exercise, key)
     if differentiator:
         key = _with_numerical_gradients(key, differentiator)
     if exercise.measure:
@@ -84,36 +98,13 @@ def _build(exercise: Exercise, draw: Draw) -> Key:
     return _with_mistakes(_with_variants(key, exercise, cases), calling)
 
 
-def _cases(calling: Calling, draw: Draw) -> list[Case]:
-    cases = list(calling.exercise.cases(draw) or ())
-    if not cases or not all(isinstance(case, Case) for case in cases):
-        raise calling.exercise.fault('its function must `yield Case("label", arguments...)`.')
-    for case in cases:
-        try:
-            calling.signature.bind(*case.args)
-        except TypeError as error:
-            names = ", ".join(calling.signature.parameters)
-            raise calling.exercise.fault(
-                f"the case {case.label!r} must give ({names}) after its label: {error}."
-            ) from error
-    return [
-        Case(case.label, *map_leaves(_plain, case.args), hidden=map_leaves(_plain, case.hidden))
-        for case in cases
-    ]
-
-
-def _plain(leaf: Any) -> Any:
-    if isinstance(leaf, torch.Tensor):
-        leaf = leaf.numpy(force=True)
-    if isinstance(leaf, np.ndarray):
-        return leaf.astype(np.float64) if leaf.dtype.kind == "f" else leaf
-    if leaf is None or isinstance(leaf, np.generic | bool | int | float | str):
-        return leaf.item() if isinstance(leaf, np.generic) else leaf
-    raise TypeError(f"a case holds a {type(leaf).__name__}. Make that object in a driver instead.")
-
-
-def _key_case(case: Case, args: Any, names: list[str], values: list[Value]) -> KeyCase:
-    effortless = tuple(is_effortless(value, args) for value in values)
+def _key_case(
+    floors: dict[str, float], case: Case, args: Any, names: list[str], values: list[Value]
+) -> KeyCase:
+    effortless = tuple(
+        is_effortless(value, args, floors.get(name, FLOOR))
+        for name, value in zip(names, values, strict=True)
+    )
     size = sum(np.size(leaf) for leaf in leaves(args))
     return KeyCase(case.label, tuple(names), effortless, size, pack(case.hidden))
 
@@ -122,12 +113,40 @@ def _require_success(exercise: Exercise, what: str, run: Run, cases: Sequence[Ca
     if run.forbidden:
         raise exercise.fault(f"{what} uses {run.forbidden}, which is banned. Change one of them.")
     for index, failure in run.failures.items():
-        label = cases[index].label
-        raise exercise.fault(f"{what} fails on the case {label!r}: {failure.kind}: {failure.text}")
-    if not exercise.measure and not np.isfinite(np.frombuffer(run.numbers)).all():
+        raise exercise.fault(
+            f"{what} fails on the case {cases[index].label!r}, given {Calling(exercise).arrays} "
+            f"arrays: {failure.kind}{_where(exercise, failure.frames)}: {failure.text}"
+        )
+    for index, misfit in run.misfits.items():
+        raise exercise.fault(f"{what} returns {misfit}, in the case {cases[index].label!r}.")
+    if not exercise.measure and _overflows(exercise, run, cases):
         raise _Unlucky(f"{what} returns NaN or infinity. Keep the cases within its range.")
     if not all(run.layouts):
         raise exercise.fault(f"{what} returns nothing to judge. Return a value, or add a driver.")
+
+
+def _where(exercise: Exercise, frames: Iterable[tuple[str, int]]) -> str:
+    """The last line of the author's own on the way to an exception."""
+    folder = exercise.file.parent
+    own = [(Path(file), line) for file, line in frames if Path(file).is_relative_to(folder)]
+    places = [f" at {f.name}, line {line}" for f, line in own if "site-packages" not in f.parts]
+    return "".join(places[-1:])
+
+
+def _overflows(exercise: Exercise, run: Run, cases: Sequence[Case]) -> bool:
+    """An infinity is meant, as in a mask, only if the reference or a case holds one."""
+    numbers = np.frombuffer(run.numbers)
+    if np.isnan(numbers).any() or not np.isinf(numbers).any():
+        return bool(np.isnan(numbers).any())
+    code = "".join(map(source_at, reached(place_of(exercise.reference))))
+    given = [leaf for case in cases for leaf in leaves(case.args)]
+    floats = [leaf for leaf in given if np.asarray(leaf).dtype.kind == "f"]
+    return not re.search(r"""[.'"-]inf\b""", code) and not any(np.isinf(f).any() for f in floats)
+
+
+def _require_repeatable(exercise: Exercise, key: Key) -> None:
+    if not Standard(key).accepts(run_in_place_of(exercise, key.plan, exercise.reference, seed=1)):
+        raise exercise.fault("its results are random. Judge them by a `measure` with `margins`.")
 
 
 def _with_numerical_gradients(key: Key, differentiator: Differentiator) -> Key:
@@ -156,6 +175,8 @@ def _with_measure(key: Key, calling: Calling, function: Code) -> Key:
     measure = Measure(calling.source_of(function, "np"), dict(calling.exercise.margins), shapes)
     key = replace(key, measure=measure)
     measured = [measure_case(key, index, values) for index, values in enumerate(raw.values())]
+    for name in measure.margins.keys() - {name for found in measured for name in found}:
+        raise calling.exercise.fault(f"`margins` has {name!r}, which `measure` never returns.")
     cases = tuple(
         replace(case, outputs=tuple(found), effortless=case.effortless[:1] * len(found))
         for case, found in zip(key.cases, measured, strict=True)

@@ -8,13 +8,13 @@ from ..listing import Listing
 from ..worker.bans import AUTOGRAD
 from .calling import Calling
 from .declaration import Exercise
-from .editing import module_definitions
+from .editing import place_of, source_at
 
 
 def listing_of(exercise: Exercise) -> Listing:
     calling = Calling(exercise)
     try:
-        source, _ = module_definitions(exercise.reference.__module__)[exercise.name.split(".")[0]]
+        source = source_at(place_of(exercise.reference))
     except (KeyError, OSError, TypeError) as error:
         raise exercise.fault("its reference must be a top-level def, class or method.") from error
     return Listing(

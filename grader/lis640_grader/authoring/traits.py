@@ -11,11 +11,12 @@ def traits_of(calling: Calling, cases: Sequence[tuple[Any, ...]]) -> dict[str, t
     """Traits that tell cases apart. Of two that pick the same cases, the author's is kept."""
     members: dict[str, list[int]] = {trait: [] for trait in calling.exercise.traits}
     for index, args in enumerate(cases):
-        bound = calling.signature.bind(*args)
-        bound.apply_defaults()
-        case = SimpleNamespace(**bound.arguments)
+        parameters = calling.signature.parameters
+        defaults = {name: parameter.default for name, parameter in parameters.items()}
+        arguments = defaults | dict(zip(parameters, args, strict=False))
+        case = SimpleNamespace(**arguments)
         own = [trait for trait, holds in calling.exercise.traits.items() if holds(case)]
-        for trait in [*own, *_automatic(calling, bound.arguments)]:
+        for trait in [*own, *_automatic(arguments, defaults)]:
             members.setdefault(trait, []).append(index)
     wanted = {symptom.trait for symptom in calling.exercise.symptoms}
     if unknown := wanted - {*members}:
@@ -27,10 +28,14 @@ def traits_of(calling: Calling, cases: Sequence[tuple[Any, ...]]) -> dict[str, t
     return {trait: indices for indices, trait in distinct.items()}
 
 
-def _automatic(calling: Calling, arguments: dict[str, Any]) -> Iterator[str]:
+def _automatic(arguments: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str]:
     for name, value in arguments.items():
-        default = calling.signature.parameters[name].default
-        if isinstance(value, bool):
+        default = defaults.get(name)
+        if isinstance(value, dict):
+            yield from _automatic({f"{name}[{key!r}]": item for key, item in value.items()}, {})
+        elif isinstance(value, str) and len(value) <= 20:
+            yield f"{name} is {value!r}"
+        elif isinstance(value, bool):
             yield f"{name} is {value}"
         elif isinstance(value, int):
             yield f"{name} = {value}" if value < 2 else f"{name} > 1"

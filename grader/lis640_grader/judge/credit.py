@@ -10,21 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from ..key import Key
+from ..key import FLOOR, Key
 from ..wire import Value, leaves
 from .standard import Check, agree, by_output
 
 NEAR_MISS = 0.75
 
 
-def is_effortless(value: Value | None, args: Any) -> bool:
+def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
     """Whether it is zeros, or one of the inputs handed back."""
     if value is None or isinstance(value, str):
         return False
     # As wide as the widest tolerance, so that what agrees with an idle answer is idle too.
-    allowed = 1e-3 * (np.abs(value) + 0.1 * np.abs(value).max(initial=0) + 0.02)
+    size = np.where(np.isfinite(value), np.abs(value), 0)
+    allowed = 1e-3 * (size + 0.1 * size.max(initial=0) + floor)
     inputs = (leaf for leaf in leaves(args) if isinstance(leaf, np.ndarray | int | float))
-    idle = [np.zeros(value.shape), *(np.asarray(leaf, dtype=np.float64) for leaf in inputs)]
+    numbers = (array for array in map(np.asarray, inputs) if array.dtype.kind in "biuf")
+    idle = [np.zeros(value.shape), *(array.astype(np.float64) for array in numbers)]
     return any(agree(answer, value, allowed) for answer in idle)
 
 

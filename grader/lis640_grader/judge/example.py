@@ -7,7 +7,7 @@ import numpy as np
 
 from ..result import Difference, Example, Shown
 from ..wire import Array, Value, leaves
-from .standard import Check, Standard
+from .standard import Check, Standard, close
 
 ROWS, COLUMNS = 6, 6
 MAX_INPUTS, MAX_DIFFERENCES = 10, 4
@@ -46,7 +46,7 @@ def _difference(check: Check) -> Difference:
     assert yours is not None
     if isinstance(yours, str) or isinstance(expected, str) or yours.shape != expected.shape:
         return Difference(_shown(check.name, yours), _shown(check.name, expected))
-    wrong = ~(np.abs(yours - expected) <= check.allowed)
+    wrong = ~close(yours, expected, check.allowed)
     first = tuple(int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
     cells = np.argwhere(np.atleast_2d(wrong[_window(wrong, first)])).tolist()
     return Difference(
@@ -59,6 +59,8 @@ def _difference(check: Check) -> Difference:
 def _shown(name: str, value: Value, focus: tuple[int, ...] | None = None) -> Shown:
     if isinstance(value, str):
         return Shown(name, value)
+    if value.dtype.kind == "f" and 1e-5 < np.abs(value).max(initial=0) < 1e15:
+        value = value.round(9)  # numerical gradients leave dust where the true value is zero
     if value.ndim == 0:
         return Shown(name, _number(value.item(), 7))
     if value.size == 0:
@@ -80,6 +82,5 @@ def _window(value: Array, focus: tuple[int, ...]) -> tuple[int | slice, ...]:
 
 
 def _number(number: float, digits: int) -> str:
-    # Numerical gradients leave dust where the true value is zero.
-    number = round(number, 9) + 0
+    number += 0  # no -0
     return f"{number:.0f}" if number % 1 == 0 and abs(number) < 1e15 else f"{number:.{digits}g}"

@@ -84,11 +84,12 @@ def _shape_fault(wrong: list[Check]) -> tuple[str | None, str] | None:
 def _value_fault(
     standard: Standard, checks: list[Check], wrong: list[Check]
 ) -> tuple[str | None, str] | None:
-    if any(not np.isfinite(_arrays(check)[0]).all() for check in wrong):
+    if any((np.isfinite(e) & ~np.isfinite(y)).any() for y, e in map(_arrays, wrong)):
         return None, "has NaN or infinity. Look for an overflow, a 0/0 or the logarithm of zero."
     if not any(_arrays(check)[0].any() for check in checks):
         return None, "is all zeros."
-    if all(is_effortless(check.yours, standard.arguments[check.case]) for check in checks):
+    floor = standard.key.floor(checks[0].name)
+    if all(is_effortless(check.yours, standard.arguments[check.case], floor) for check in checks):
         return None, "is just an input, handed back unchanged."
     # One number is always some multiple of another.
     if sum(np.count_nonzero(check.expected) for check in wrong) < 3:

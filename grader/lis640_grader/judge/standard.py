@@ -29,10 +29,16 @@ class Check:
         return agree(value, self.expected, self.allowed)
 
 
+def close(yours: Array, expected: Array, allowed: Array) -> Array:
+    """Element by element. An infinity is close only to itself."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray((np.abs(yours - expected) <= allowed) | (yours == expected))
+
+
 def agree(yours: Value | None, expected: Value, allowed: Array) -> bool:
     if yours is None or isinstance(yours, str) or isinstance(expected, str):
         return isinstance(yours, str) and isinstance(expected, str) and yours == expected
-    return yours.shape == expected.shape and bool((np.abs(yours - expected) <= allowed).all())
+    return yours.shape == expected.shape and bool(close(yours, expected, allowed).all())
 
 
 class Target:
@@ -65,8 +71,8 @@ class Target:
         """One comparison for all cases, since most answers are right."""
         if run.layouts != self.run.layouts or len(run.numbers) != len(self.run.numbers):
             return False
-        gaps = np.abs(np.frombuffer(run.numbers) - np.frombuffer(self.run.numbers))
-        return bool((gaps <= slack * self._all_allowed).all())
+        yours, own = np.frombuffer(run.numbers), np.frombuffer(self.run.numbers)
+        return bool(close(yours, own, slack * self._all_allowed).all())
 
 
 class Standard:
@@ -79,7 +85,7 @@ class Standard:
             name
             for case, values in zip(key.cases, key.accepted[0].values(), strict=True)
             for name, value in zip(case.outputs, values, strict=True)
-            if not isinstance(value, str) and (value % 1).any()
+            if not isinstance(value, str) and _may_be_rounded(value)
         }
         self.targets = [Target(run, self) for run in key.accepted]
 
@@ -100,7 +106,9 @@ class Standard:
             return np.full(value.shape, self.key.tolerance)
         size = np.where(np.isfinite(value), np.abs(value), 0)
         # Rounding errors come from the largest terms of a sum, however small the sum is.
-        return np.asarray(self.key.tolerance * (size + 0.1 * size.max(initial=0) + 0.02))
+        return np.asarray(
+            self.key.tolerance * (size + 0.1 * size.max(initial=0) + self.key.floor(name))
+        )
 
     def slack(self, run: Run) -> float:
         return FLOAT32_SLACK if run.float32 and not self.key.measure else 1
@@ -129,6 +137,11 @@ class Standard:
                 right = agree(yours, expected, allowed)
                 checks.append(Check(index, position, name, yours, expected, allowed, right))
         return checks
+
+
+def _may_be_rounded(value: Array) -> bool:
+    sizes = np.abs(value[np.isfinite(value)])
+    return bool((sizes % 1).any() or (sizes > 2**53).any())  # such floats all look whole
 
 
 def by_output(checks: list[Check]) -> dict[str, list[Check]]:

@@ -21,6 +21,7 @@ from .tables import first_difference
 _ADVICE = {
     "EOFError": "Nobody is there to answer input() during grading.",
     "SystemExit": "Return the result instead of calling exit.",
+    "ModuleNotFoundError": "That module is neither in the submission nor installed for grading.",
     "MemoryError": "It asked for more memory than an exercise may use.",
 }
 

@@ -10,7 +10,7 @@ import marshal
 from collections import ChainMap
 from collections.abc import Callable
 from functools import partial
-from types import CodeType, ModuleType, TracebackType
+from types import CodeType, ModuleType, SimpleNamespace, TracebackType
 from typing import Any
 
 Link = tuple[tuple[int, ...], tuple[int, ...]]  # statements that bind a name; that then change it
@@ -85,6 +85,8 @@ class _Space:
         keys = self.imports.get((name, level))
         if keys is None and level:
             raise ModuleNotFoundError(f"No module named '{'.' * level}{name}'", name=name)
+        if keys is None and name == "past.builtins" and fromlist == ("xrange",):
+            return SimpleNamespace(xrange=range)  # in handouts that date from Python 2
         if keys is None:
             return builtins.__import__(name, globals, locals, fromlist, level)
         chain = [self.run.module(key) for key in keys]

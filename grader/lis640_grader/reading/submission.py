@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +13,10 @@ from .files import MB, ONE_STUDENT, archive_files, folder_files, is_stray, read_
 from .sources import SOURCE_SUFFIX, SourceFile, read_source
 
 MAX_CODE = 1 * MB
+MAX_WORDS = 100_000  # and line ends. These, more than bytes, are what parsing costs.
 MAX_FILES = 1000
 MAX_ZIP_DEPTH = 3
+_WORD = re.compile(r"[\w.]+|[\n;]")
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class _Budget:
     entries: int = 0
     size: int = 0
     code: int = 0
+    words: int = 0
 
     def spend_entries(self, count: int) -> None:
         self.entries += count
@@ -93,11 +97,16 @@ class _Budget:
         size = sum(len(cell.text) for cell in file.cells)
         if size > MAX_CODE:
             raise InputError(f"{file.path} is too large: the limit is {MAX_CODE // MB} MB of code.")
+        is_small = self.code + size < MAX_WORDS
+        words = 0 if is_small else sum(len(_WORD.findall(cell.text)) for cell in file.cells)
+        if words > MAX_WORDS:
+            raise InputError(f"{file.path} is too long: the limit is {MAX_WORDS:,} words of code.")
         self.code += size
-        if self.code > 4 * MAX_CODE:
+        self.words += words
+        if self.code > 4 * MAX_CODE or self.words > 4 * MAX_WORDS:
             raise _TooMuch(
-                f"One submission may hold {4 * MAX_CODE // MB} MB of code. "
-                "For many students, add --class."
+                f"One submission may hold {4 * MAX_CODE // MB} MB of code, in {4 * MAX_WORDS:,} "
+                "words. For many students, add --class."
             )
 
 

@@ -10,6 +10,7 @@ import torch
 from ..wire import FIRST, SKIP, VALUE, Value
 
 MAX_ELEMENTS = 4_000_000
+MAX_TEXT = 400
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Outputs:
             if not isinstance(returned, dict):
                 raise Misfit(f"{describe(returned)} where a dict is expected")
             return [v for name in form for v in self.take(returned.get(name), form[name])]
+        if _holds_rows(returned, form):
+            returned, several = list(returned), True
         if not several or len(returned) != len(form):
             raise Misfit(f"{describe(returned)} where {len(form)} values are expected")
         return [v for pair in zip(returned, form, strict=True) for v in self.take(*pair)]
@@ -73,9 +76,15 @@ class Outputs:
         return np.array(parts, dtype=np.float64)
 
 
+def _holds_rows(returned: Any, form: list[Any]) -> bool:
+    """An array of strings or of ragged rows stands for a list of them."""
+    is_list = isinstance(returned, np.ndarray) and returned.dtype.kind in "UO"
+    return is_list and returned.shape[:1] == (len(form),)
+
+
 def describe(returned: Any) -> str:
     if returned is None or isinstance(returned, str):
-        return repr(returned and str(returned[:200]))
+        return repr(returned and str(returned[: MAX_TEXT + 1]))
     if isinstance(returned, tuple | list):
         return f"a {type(returned).__name__} of {len(returned)} values"
     if isinstance(returned, torch.Tensor | np.ndarray | Real):

@@ -5,7 +5,7 @@ import traceback
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -53,11 +53,19 @@ class Runner:
         as_torch = self.plan.arrays == "torch"
 
         def fresh(leaf: Any) -> Any:
+            if isinstance(leaf, np.dtype):
+                name = "float32" if float32 and leaf.kind == "f" else leaf.name
+                return getattr(torch if as_torch else np, name)
             if not isinstance(leaf, np.ndarray):
                 return leaf
             copy = leaf.astype(np.float32) if float32 and leaf.dtype.kind == "f" else leaf.copy()
             return torch.from_numpy(copy) if as_torch else copy
 
+        if keywords := self.plan.keywords:
+            objects = [
+                partial(_by_keyword, code, *keywords[name]) if name in keywords else code
+                for name, code in zip(self.plan.needs, objects, strict=True)
+            ]
         return self.driver(*objects, *map_leaves(fresh, args))
 
     def form(self, index: int, returned: Any) -> Any:
@@ -115,6 +123,10 @@ class Runner:
 
 def _plain_call(function: Callable[..., Any], *args: Any) -> Any:
     return function(*args)
+
+
+def _by_keyword(function: Callable[..., Any], first: int, names: Sequence[str], *args: Any) -> Any:
+    return function(*args[:first], **dict(zip(names, args[first:], strict=False)))
 
 
 def _failure(error: BaseException) -> Failure:
