@@ -18,7 +18,7 @@ class _Bar:
         self.iterable, self.total = iterable, options.get("total")
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.iterable)
+        yield from self.iterable
 
     def __len__(self) -> int:
         return self.total or len(self.iterable)
