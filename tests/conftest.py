@@ -1,6 +1,7 @@
 import ast
 import contextlib
 import functools
+import itertools
 import os
 import shutil
 import subprocess
@@ -149,3 +150,18 @@ def solution_lines_in(repo):
         return {line for path in paths for line in lines_of(path) if line.encode() in data}
 
     return search
+
+
+@pytest.fixture(scope="session")
+def copy_numpy_course(repo):
+    """Each copy's answers get a name of their own, as one process imports a name only once."""
+    numbers = itertools.count()
+
+    def copy(folder):
+        shutil.copytree(repo / "examples/numpy_course", folder)
+        name, declarations = f"model_answers_{next(numbers)}", folder / "course.py"
+        (folder / "model_answers.py").rename(folder / f"{name}.py")
+        declarations.write_text(declarations.read_text().replace("model_answers", name))
+        return folder
+
+    return copy

@@ -23,15 +23,17 @@ class _Statement:
 
 
 def with_prerequisites(course: Course, names: Sequence[str]) -> list[str]:
-    """Each exercise after those that it cannot be run without, such as its forward pass."""
+    """Each exercise after those that it is run with, or that its stub says it is built on."""
     from lis640_grader.authoring.calling import Calling
     from lis640_grader.authoring.declaration import name_of
 
     ordered: dict[str, None] = {}
 
     def add(name: str, waiting: tuple[str, ...]) -> None:
-        bases = names_in(ast.parse(course.listings[name].stub))
-        for other in [*map(name_of, Calling(course.declarations[name]).others), *sorted(bases)]:
+        exercise, stub = course.declarations[name], course.listings[name].stub
+        own = _statements(exercise.reference.__module__).get(name.partition(".")[0], [])
+        built_on = sorted(used for each in own for used in names_in(each.node) if used in stub)
+        for other in [*map(name_of, Calling(exercise).others), *built_on]:
             if other in course.listings and other not in waiting:
                 add(other, (*waiting, other))
         ordered.setdefault(name)
@@ -84,16 +86,24 @@ class Solutions:
             return
         self._seen.add((module, name))
         for statement in _statements(module).get(name, ()):
-            node = statement.node
-            if isinstance(node, ast.ImportFrom) and (
-                own := _own_module(self._course, module, node)
-            ):
-                yield from self._needed(own, node.names[0].name)
-                yield from [f"{name} = {node.names[0].name}"] * bool(node.names[0].asname)
+            if own := _own_module(self._course, module, statement.node):
+                yield from self._imported(own, name, statement.node)
                 continue
-            for used in sorted(names_in(node)):
+            for used in sorted(names_in(statement.node)):
                 yield from self._needed(module, used)
             yield statement.text
+
+    def _imported(self, module: str, name: str, node: ast.stmt) -> Iterator[str]:
+        """Code that takes the place of an import from beside the reference."""
+        if isinstance(node, ast.ImportFrom):
+            yield from self._needed(module, node.names[0].name)
+            yield from [f"{name} = {node.names[0].name}"] * bool(node.names[0].asname)
+            return
+        members = list(_statements(module))
+        for member in members:
+            yield from self._needed(module, member)
+        yield "import types"
+        yield f"{name} = types.SimpleNamespace({', '.join(f'{m}={m}' for m in members)})"
 
 
 def names_in(node: ast.AST) -> set[str]:

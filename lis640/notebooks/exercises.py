@@ -57,5 +57,5 @@ def owner_of(listing: Listing) -> str:
 
 def worth(points: float | None) -> str:
     if points is None:
-        return "no points, but another exercise needs it"
+        return "no points, but another exercise builds on it"
     return f"{points:g} point{'s' * (points != 1)}"

@@ -1,6 +1,5 @@
 import json
 import runpy
-import shutil
 
 import pytest
 
@@ -44,6 +43,10 @@ def test_a_showcase_is_left_out_without_its_exercises(tmp_path):
     assert "lis640.show" not in write(tmp_path / "a.py", "relu_forward")
 
 
+def test_an_exercise_brings_the_one_that_its_stub_builds_on(tmp_path):
+    assert "`ResidualBlock` (no points" in write(tmp_path / "a.py", "ResNet")
+
+
 def test_a_script_runs_and_prints_its_checks(tmp_path, capsys):
     write(tmp_path / "hw.py", "two_layer_backward", solved=True)
     runpy.run_path(str(tmp_path / "hw.py"))
@@ -51,8 +54,8 @@ def test_a_script_runs_and_prints_its_checks(tmp_path, capsys):
 
 
 @pytest.fixture
-def course(repo, tmp_path):
-    return shutil.copytree(repo / "examples/numpy_course", tmp_path / "course")
+def course(copy_numpy_course, tmp_path):
+    return copy_numpy_course(tmp_path / "course")
 
 
 def test_an_instructors_own_exercises(course, execute, shown, check_saved):
@@ -70,6 +73,19 @@ def test_a_backward_pass_brings_the_forward_whose_cache_it_takes(course):
     text = write(course / "one.py", course / "one.toml")
     assert text.index("def affine_forward") < text.index("def affine_backward")
     assert "`affine_forward` (no points" in text
+
+
+def test_a_solution_stands_alone_whatever_it_imports_from_beside_it(tmp_path, check_saved):
+    (tmp_path / "doubling.py").write_text("TWO = 2\ndef double(x):\n    return TWO * x\n")
+    (tmp_path / "own.py").write_text(
+        "import doubling\nfrom doubling import double as twice\n"
+        "from lis640_grader import Case, exercise\n"
+        "def fourfold(x):\n    return twice(doubling.double(x))\n"
+        "@exercise(fourfold)\ndef cases(draw):\n    yield Case('a', draw.normal(3))\n"
+    )
+    (tmp_path / "hw.toml").write_text('title = "Own"\ninclude = "own.py"\nexercises = ["own"]')
+    write(tmp_path / "hw.ipynb", tmp_path / "hw.toml", solved=True)
+    assert check_saved(tmp_path / "hw.ipynb", PublicCourse(tmp_path / "hw.toml")).score == 1
 
 
 def test_a_stub_brings_what_its_signature_needs_and_no_more(tmp_path):

@@ -39,11 +39,11 @@ class Marker:
 
 
 @pytest.fixture(scope="package")
-def course(repo, lis640, home):
+def course(copy_numpy_course, lis640, home):
     """A released assignment, in a folder that every user can reach."""
     with tempfile.TemporaryDirectory() as name:
         Path(name).chmod(0o755)
-        folder = shutil.copytree(repo / "examples/numpy_course", Path(name) / "course")
+        folder = copy_numpy_course(Path(name) / "course")
         (folder / "hw1.toml").write_text(ASSIGNMENT)
         done = lis640("release", "hw1.toml", "-o", "out", cwd=folder)
         assert done.returncode == 0, done.stderr

@@ -24,7 +24,7 @@ def contents(folder):
 
 
 def test_only_the_solved_notebook_holds_solutions(course, solution_lines_in):
-    own = [course / "model_answers.py", course / "course.py"]
+    own = list(course.glob("*.py"))
     files = contents(course / "out")
     assert solution_lines_in(files.pop("instructor/hw1-solved.ipynb"), *own)
     leaks = {
