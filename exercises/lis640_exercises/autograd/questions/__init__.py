@@ -1,0 +1,1 @@
+"""Questions on autograd, the manual training loop and numerical gradients."""

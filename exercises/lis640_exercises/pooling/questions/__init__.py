@@ -1,0 +1,1 @@
+"""Questions on max and average pooling."""

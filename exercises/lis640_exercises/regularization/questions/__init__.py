@@ -1,0 +1,1 @@
+"""Questions on penalties, dropout and DropBlock."""
