@@ -77,9 +77,31 @@ SAME = {
     "9(1-tanh(9x)^2)": ["36e^18x/(e^36x+2e^18x+1)", "9sech²(9x)"],
     "0": ["x-x", "cosh(x)^2-sinh(x)^2-1", "sin(pi)"],
     "grad_out*x_hat": [r"\hat{x} grad_out", "x̂·grad_out", r"\text{grad\_out} \cdot \hat x"],
+    "exp(-x)/(1+exp(-x))**2": [
+        "σ(1-σ)", "(1-σ)σ", "σ-σ²", "σ(x)(1-σ)", "sigmoid*(1-sigmoid)", "σ' = σ[1-σ]",
+        "s(1-s), where s = σ(x)", "σ(1-σ) where σ = 1/(1+e^-x)",
+    ],
+    "sech(z)^2": ["1-tanh^2", "sech²", "(1+tanh)(1-tanh)"],
+    "Heaviside(x)": [
+        "0 below zero, 1 above", "1 (x>0), 0 (x<0)", "1 if x>0, 0 if not",
+        "1 if x is greater than zero else 0", "0 if x is below 0, 1 if x is at least 0",
+    ],
+    "relu(x)": ["np.clip(x, 0, None)", "max([0, x])"],
+    "Piecewise((0, (x < -1) | (x > 1)), (1, True))": ["|x|<1", "And(x>-1, x<1)", "Or(x^2<1, x<x)"],
+    "Rational(1,3)*lam": ["λ/3"],
+    "floor((n+2*p-k)/s)+1": ["int((n+2p-k)/s)+1", "ceil((n+2p-k+1)/s)"],
+    "exp(z1)/(exp(z1)+exp(z2))": ["exp(z[1])/(exp(z[1])+exp(z[2]))", "e^z_1/(e^z_1+e^z_2)"],
+    "w - lr*(g + c*w)": ["w -= lr*g + lr*c*w"],
+    "1-beta2**t": [r"1-\beta^t_2", r"1-\beta^{t}_{2}"],
+    "C_in*K^2": [r"C_\mathrm{in}K^2", r"K^2 C_{\text{in}}"],
 }  # fmt: skip
 
 DIFFERENT = {
+    "σ(x)(1-σ(x))": ["σ(1+σ)", "σ(1-σ(x))", "1-σ²", "s(1-s) where s = tanh(x)"],
+    "3σ(3x)(1-σ(3x))": ["3σ(1-σ)"],
+    "(W-K+2*P)//S+1": ["(W-K+2P)/S+1", "round((W-K+2P)/S)+1", "ceil((W-K+2P)/S)", "(W-K+P)//S+1"],
+    "Max(alpha*x, x)": ["max(α, x)", "min(αx, x)", "relu(x)"],
+    "w-g": ["w += g", "w -= g - 1"],
     "x": [
         "x+1e-9", "x+1e-30", "x+1e-65", "x+1e-200", "x+10^-500", "x(1+1e-15)", "|x|", "sqrt(x^2)",
         "sqrt(x)^2", "exp(log(x))", "min(x,6)", "min(x,1e9)", "max(x,-1e30)", "y", "x+1e-12y", "xy",
@@ -136,7 +158,8 @@ def test_different_functions_are_incorrect(answer, expected):
         ("x +", 3, "stops short"),
         ("2 3", 2, "operator"),
         ("1½", 1, "operator"),
-        ("σ(1-σ)", 4, "needs an argument"),
+        ("σ", 0, "needs an argument"),
+        ("1 - exp", 4, "needs an argument"),
         ("2 foo(x)", 2, "foo"),
         ("d/dx sigmoid(x)", 0, "derivative"),
         (r"\frac{d}{dx} x", 0, "derivative"),
@@ -161,8 +184,8 @@ def test_unreadable_input_is_pointed_at(answer, position, words):
 
 def test_domains_decide_where_forms_must_agree():
     leaky = "x if x>0 else alpha*x"
-    assert mark_formula("max(αx, x)", leaky).status == "incorrect"
-    assert mark_formula("max(αx, x)", leaky, {"alpha": (0, 1)}).status == "correct"
+    assert mark_formula("max(αx, x)", leaky).status == "correct"
+    assert mark_formula("max(αx, x)", leaky, {"alpha": None}).status == "incorrect"
     assert mark_formula("2ln x", "log(x^2)", {"x": (0, float("inf"))}).status == "correct"
     sizes = {"W": range(8, 64), "k": range(1, 8), "s": range(1, 5)}
     assert mark_formula("ceil((W-k+1)/s)", "(W-k)//s+1", sizes).status == "correct"
@@ -173,6 +196,14 @@ def test_domains_decide_where_forms_must_agree():
 def test_a_forbidden_name_is_refused_in_every_spelling(answer):
     result = mark_formula(answer, "sigmoid(x)", forbidden=["sigmoid"])
     assert (result.status, result.problem) == ("unreadable", "Write the answer without sigmoid.")
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [("σ(1-σ)x", "x σ(w x)(1-σ(w x))"), ("K x K x C", "C*K^2"), ("w x y", "w*y")],
+)
+def test_shorthand_that_could_mean_two_things_is_not_marked(answer, expected):
+    assert mark_formula(answer, expected).status == "unreadable"
 
 
 def test_ambiguous_input_is_shown_with_brackets():

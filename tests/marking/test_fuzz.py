@@ -15,6 +15,7 @@ WORDS = r"""
     x x y e α σ 0 1 2 9 . , ; : + - * / ^ ( ) ( ) [ ] { } | | _ < > = ' ? % & ! \ $ √ ² ⁻ ₁ ½ ⌊ ⌋
     1e9 1e-300 9^9 ** // <= if else and or otherwise exp log_ log sqrt max tanh sigma clamp
     where Piecewise min= np. d/dx \frac \left \sqrt \text{ \hat \begin{cases} \\ floor erf A
+    with s= s -= above zero And( Rational( round None) x[1] ⟨ ⟩
 """
 SCRAPS = [*WORDS.split(), *"  \n\t\0\x1b\ud800\u0302٣ßﷺİ"]
 FORMS = [

@@ -53,6 +53,12 @@ CORRECT = [
     (TABLE, ["3x32x32; 23,296; 64x4096; 0", "(3, 32, 32); 23296;\n(64, 4096); 0;",
              "3x32x32\n23296\n64x4096\n0", "3x32x32, 23296, 64x4096, 0"]),
     (FORMULA, ["αx", "x*alpha"]),
+    (WHOLE, ["23,296 FLOPs", "23296 multiply-adds"]),
+    (VECTOR, ["⟨0.5, -1.5, 2⟩", "0.5, -1.5 and 2", "a=0.5, b=-1.5, c=2"]),
+    (MATRIX, ["1 2 / 3 -4", "1, 2 | 3, -4", "2 / 2, 2, 3, -4"]),
+    (SHAPE, ["C=3, H=32, W=32", "(C = 3, H = 32, W = 32)", "shape = 3x32x32"]),
+    (ONE, ["A - ReLU", "A (ReLU)", "the answer is A"]),
+    (MANY, ["A-B-C"]),
 ]  # fmt: skip
 
 INCORRECT = [
@@ -69,6 +75,7 @@ INCORRECT = [
 ]
 
 UNREADABLE = [
+    (MANY, ["A-C", "a – d"]),
     (
         WHOLE,
         ["", " ", "many", "23.296", "23k", "23 million", "1/0", "9^9^9^9", "1 2", "1>0", "nan"],

@@ -170,6 +170,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., Real], int, int, int]] = {
     "clip": (lambda x, low, high: min(max(x, low), high), 3, 3, 2),
     "floor": (floor, 1, 1, 3),
     "ceil": (lambda x: -floor(-x), 1, 1, 3),
+    "round": (lambda x: floor(x + 0.5), 1, 1, 4),
     "int": (lambda x: mp.sign(x) * floor(abs(x)), 1, 1, 4),
     "mod": (lambda a, b: difference(a, b * floor(divide(a, b))), 2, 2, 6),
 }

@@ -124,6 +124,8 @@ def _kinks(formula: Node) -> Iterator[Node]:
             yield from (Node("-", pair) for pair in itertools.combinations(node.args, 2))
         elif node.op in ("floor", "ceil", "int"):
             yield Node("-", (node.args[0], node))
+        elif node.op == "round":
+            yield Node("-", (Node("-", (node, node.args[0])), Node("number", text="0.5")))
         elif node.op == "mod":
             yield node
 

@@ -9,6 +9,7 @@ from .equivalence import equivalent
 from .names import FUNCTION_NAMES, Vocabulary, key
 from .outcome import Mark, Unreadable
 from .parser import parse
+from .shorthand import usual_domains, with_arguments
 from .spelling import Text, respell
 from .tokens import Token, tokenize
 from .tree import Node, show
@@ -28,10 +29,11 @@ def mark_formula(
     """Whether `answer` is the same function as `expected`.
 
     `domains` gives a variable its interval (low, high) or its `range`; any other takes every real
-    value. `forbidden` names functions or variables that the answer may not use.
+    value, but for a few usual names (`usual_domains`). `forbidden` names functions or variables
+    that the answer may not use.
     """
-    variables = as_domains(domains or {})
-    right = read_expected(expected, variables)
+    right = read_expected(expected, as_domains(domains or {}))
+    variables = as_domains({**usual_domains(right), **(domains or {})})
     try:
         given = read_formula(respelt(answer), [*right.variables, *variables], forbidden)
         is_right = equivalent(given, right, variables)
@@ -76,7 +78,7 @@ def read_formula(
             raise Unreadable(f"Write the answer without {token.text}.", token.position)
         if token.kind == "variable" and token.text not in variables:
             _refuse_stranger(token, following, variables, only_these)
-    return parse(tokens)
+    return parse(with_arguments(tokens, variables))
 
 
 def _names(forbidden: Iterable[str]) -> Iterable[str]:
@@ -86,6 +88,9 @@ def _names(forbidden: Iterable[str]) -> Iterable[str]:
 def _refuse_stranger(token: Token, following: Token, known: Sequence[str], always: bool) -> None:
     if token.text in ("f", "g", "h") and following.kind == "(":
         raise Unreadable(f"Write {token.text} out in full.", token.position)
+    is_spaced = token.after_space and following.after_space
+    if token.text == "x" and is_spaced and following.kind in ("variable", "number", "("):
+        raise Unreadable("There is no x in this question. For times, use *.", token.position)
     if always:
         advice = f"Use {', '.join(known)}." if known else "Give a number."
         raise Unreadable(f"There is no {token.text} in this question. {advice}", token.position)

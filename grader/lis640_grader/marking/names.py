@@ -27,6 +27,7 @@ _SYNONYMS = {
 }
 FUNCTION_NAMES = {name: name for name in [*FUNCTIONS, *_SYNONYMS]}
 FUNCTION_NAMES |= {other: name for name, others in _SYNONYMS.items() for other in others.split()}
+_ONLY_WHEN_CALLED = {"H": "step", "I": "float", "And": "and", "Or": "or", "Rational": "/"}
 _KEYWORDS = {
     **dict.fromkeys(["if", "for", "when", "whenever", "elif", "elseif", "at", "where"], "if"),
     **dict.fromkeys(["else", "otherwise", "elsewhere", "ow"], "else"),
@@ -50,7 +51,7 @@ class Word(NamedTuple):
 
 def key(name: str) -> str:
     """The same for every spelling of a name: x1, x_1, x_{1}."""
-    return re.sub(r"[\s\\_{}]", "", name).replace("epsilon", "eps")
+    return re.sub(r"[\s\\_{}]", "", name).replace("epsilon", "eps").replace("lambda", "lam")
 
 
 class Vocabulary:
@@ -69,10 +70,10 @@ class Vocabulary:
     def meanings(self, word: str, is_called: bool) -> list[Word]:
         """A word, or the names that were run together in it. `is_called`: a bracket follows."""
         if not self.knows(word):
+            if is_called and word in _ONLY_WHEN_CALLED:
+                return [Word("function", _ONLY_WHEN_CALLED[word])]
             if word.lower() in _KEYWORDS and not (is_called and word.lower() in FUNCTION_NAMES):
                 return [Word(_KEYWORDS[word.lower()], word)]
-            if is_called and word in ("H", "I"):
-                return [Word("function", "step" if word == "H" else "float")]
         words = [known] if (known := self._known(word)) else self._split(word)
         new = [part for part in words if part.kind == "unknown"]
         is_short = len(words) <= 2 and all(

@@ -15,8 +15,13 @@ from .tokens import SEPARATES_BY_COMMA
 Vector = tuple[Fraction, ...]
 
 _PLAIN = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
-_UNITS = r"param(?:eter)?s?|weights|values|bytes|pixels|px|images|examples|steps|updates|layers"
+_UNITS = (
+    r"param(?:eter)?s?|weights|values|bytes|pixels|px|images|examples|samples|steps|updates|layers"
+    r"|epochs|multiply.adds|macs|flops|operations"
+)
 _WORKING = r"^[\s\S]*(?<![<>=!])=(?!=)"
+_LABELLED_SIZE = r"\b[a-zA-Z]\w*\s*=\s*(?=\d)"
+_ROUGHLY = r"^\s*(?:~|about|approx\w*\.?)"
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 _CALLS = r"(?i:\b(?:tensor|array|size|matrix|shape))\s*(?=[(\[])"
 
@@ -25,7 +30,7 @@ def read_number(text: Text, whole: bool, forbidden: Iterable[str] = ()) -> Fract
     """A decimal, a fraction or an expression. Of `3*4 = 12`, only the last part counts."""
     if _PLAIN.fullmatch(text.string) and not (whole and "." in text.string):
         return Fraction(text.string)
-    text = text.sub(_WORKING, "").sub(rf"(?i)\s(?:{_UNITS})\.?$|^\s*(?:~|about)", "").stripped()
+    text = text.sub(_WORKING, "").sub(rf"(?i)\s(?:{_UNITS})\.?$|{_ROUGHLY}", "").stripped()
     if text.string.endswith("%"):
         advice = "Leave out the % sign, and give the number in the unit that the question asks for."
         raise Unreadable(advice, text.origins[-2])
@@ -75,9 +80,14 @@ def _plain_digits(run: str, whole: bool, position: int) -> str:
 def read_array(text: Text, shape: tuple[int, ...], whole: bool) -> Vector | tuple[Vector, ...]:
     """Entries in one row are arranged in `shape` if there are as many. Other sizes are kept."""
     text = text.sub(r"^[^=\[(]*=", "").sub(_CALLS, "").sub(r"\.(?=[\s,\]])", "")
+    text = text.sub(r",?\s+and\s", ", ")
     if len(shape) == 1:
         text = text.sub(r"(?:\^\{?(?:T|\\top)\}?|\.T)\s*$", "")
     rows = _rows(_unbracketed(text))
+    if len(rows) == 1 and len(shape) == 2:
+        barred = rows[0].split(r"\s/\s|\|")
+        if sum(len(_entries(row, shape[1])) for row in barred) == math.prod(shape):
+            rows = barred
     width = math.prod(shape) if len(rows) == 1 else shape[-1] if len(shape) == 2 else 1
     values = [tuple(read_number(entry, whole) for entry in _entries(row, width)) for row in rows]
     flat = tuple(value for row in values for value in row)
@@ -119,6 +129,8 @@ def _entries(row: Text, width: int) -> list[Text]:
 
 def read_shape(text: Text, whole: bool) -> Vector:
     """`3x32x32`, `(3, 32, 32)`, `3 32 32` or `torch.Size([3, 32, 32])`."""
+    if len(re.findall(_LABELLED_SIZE, text.string)) > 1:
+        text = text.sub(_LABELLED_SIZE, "")
     text = _unbracketed(text.sub(_WORKING, "").sub(_CALLS, "").sub(r"\.$", ""))
     text = text.sub(r"(?<=\d),(?=0\d\d\b)", "")  # No size starts with a zero: 4,096 is one.
     for separator in (r",\s+|;", r"[xX]|\bby\b", ",", r"\s\*\s", r"\*", r"\s+"):

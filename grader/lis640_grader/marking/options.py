@@ -6,12 +6,16 @@ from ..questions.model import LETTERS, ChoiceForm, OrderForm
 from .outcome import Unreadable
 from .spelling import Text, respell
 
-_FILLER = r"(?i)\b(?:and|then|options?|answers?|both|only)\b|[^\w]"
+_FILLER = r"(?i)\b(?:and|then|the|is|are|options?|answers?|both|only)\b|[^\w]"
 
 
 def read_options(text: Text, form: ChoiceForm | OrderForm) -> tuple[int, ...]:
     """The options' indices: sorted for a choice, as typed for an ordering."""
     named = _named_in_words(text, form.options)
+    span = re.search(r"(?<![-\w])([a-z]) ?- ?([a-z])(?! ?-|\w)", text.string.lower())
+    is_several = isinstance(form, ChoiceForm) and form.several
+    if named is None and is_several and span and ord(span[2]) - ord(span[1]) > 1:
+        raise Unreadable("List each letter, with commas between.", text.origins[0])
     chosen = _lettered(text, len(form.options)) if named is None else [named]
     if isinstance(form, OrderForm):
         if sorted(chosen) != list(range(len(form.options))):
@@ -32,7 +36,8 @@ def _named_in_words(text: Text, options: tuple[str, ...]) -> int | None:
         for index, option in enumerate(options)
         if len(given) > 1 or given.isdigit()
         if re.fullmatch(
-            rf"(\(?{LETTERS[index].lower()}[.):]\s*)?{re.escape(_bare(respell(option).string))}",
+            rf"(\(?{LETTERS[index].lower()}([.):]\s*| - | (?=\()))?"
+            rf"\(?{re.escape(_bare(respell(option).string))}\)?",
             given,
         )
     ]

@@ -10,8 +10,13 @@
     call       = function [ "^" exponent ] ( arguments | run )
     run        = [ "-" ] numbers and variables side by side, as in `tanh 2x` and `e^-2x`
 
-It is written out by hand because a bar may open or close, and a space can end an exponent.
+A grammar library such as lark would not make this shorter. A bar may open or close, a space can end
+an exponent, and `tanh 2x` competes with the implied product: LALR cannot decide these, and Earley
+needs the same rules to choose among its parses, in cubic time where an answer has 0.2 s. Each error
+also needs its own wording and place.
 """
+
+import functools
 
 from .arithmetic import FUNCTIONS
 from .cases import JOINERS, Item, assemble
@@ -216,6 +221,9 @@ def _checked(function: Token, args: list[Node]) -> Node:
     if name == "piecewise" and args and all(a.op == "cases" and len(a.args) == 2 for a in args):
         parts = [part for arg in args for part in arg.args]
         return Node("cases", tuple(parts[:-1] if parts[-1] == TRUE else parts))
+    is_logic = name in ("and", "or") and args and all(arg.is_condition for arg in args)
+    if is_logic or (name == "/" and len(args) == 2):
+        return functools.reduce(lambda left, right: Node(name, (left, right)), args)
     if name == "float" and len(args) == 1 and args[0].is_condition:
         return args[0]
     if name in FUNCTIONS and FUNCTIONS[name][1] <= len(args) <= FUNCTIONS[name][2]:

@@ -13,7 +13,9 @@ MAX_DIGITS = 45
 MAX_WORD = 40
 
 # Where a comma may part arguments or cases, it is not taken for a decimal comma.
-SEPARATES_BY_COMMA = re.compile(r"(?i)[<>=]|max|min|pow|log|root|clip|clamp|mod|step|heaviside")
+SEPARATES_BY_COMMA = re.compile(
+    r"(?i)[<>=]|max|min|pow|log|root|clip|clamp|mod|step|heaviside|rational"
+)
 
 _NAME = r"\\?[a-zA-Z]\w*(?:\{[\w+\-, ]*\})?\s*(?:'+|\^\{?'+\}?)?"
 _CALL = rf"{_NAME}(?:\s*\([^()<>=]*\))?"
@@ -23,9 +25,23 @@ _DERIVATIVE = (
     rf"|(?<![a-zA-Z]){_D}\s*(?:{_CALL}\s*)?/\s*\(?{_D}\s*\\?[a-zA-Z]"
 )
 _LABEL = rf"^\s*(?:\(?(?:{_DERIVATIVE}|∇)[^=<>]*|(?:[a-zA-Z]+ )?{_CALL}|\([^=<>]*\)')\s*=(?!=)"
+_CONDITION = r"\(([^()<>]*[<>][^()<>]*)\)"
 _REWRITES = [
     (r"^(?:return\b|lambda [\w, ]+:|(?i:answer)\s*:|=)", ""),
     (r"[\s.;,]+$", ""),
+    (r"(?<=\w)\s*([-+])=(.+)", r"\1(\2)"),
+    (r"\bzero\b", "0"),
+    (r"(?:\bis )?\b(?:greater than or equal to|at least)\b", ">="),
+    (r"(?:\bis )?\b(?:less than or equal to|at most)\b", "<="),
+    (r"(?:\bis )?\b(?:greater|larger|bigger|more) than\b|(?:\bis|(?<=if x)) above\b", ">"),
+    (r"(?:\bis )?\b(?:less|smaller) than\b|(?:\bis|(?<=if x)) below\b", "<"),
+    (r"\babove(?: 0(?![.\d]))?", "if x>0"),
+    (r"\bbelow(?: 0(?![.\d]))?", "if x<0"),
+    (r"\bif not$", "otherwise"),
+    (rf"^([\w.]+) {_CONDITION}[,;] ([\w.]+) {_CONDITION}$", r"\1 if \2, \3 if \4"),
+    (rf"{_CONDITION} \| (?={_CONDITION})", r"(\1) or "),
+    (r"\b(max|min)\(\[([^\[\]]*)\]\)", r"\1(\2)"),
+    (r",\s*([-\w.]+),\s*None\)", r", min=\1)"),
     (r"(?:\bis )?\b(?:positive)\b(?! [a-z]\b)", ">0"),
     (r"(?:\bis )?\b(?:negative)\b(?! [a-z]\b)", "<0"),
     (r"\bpositive ([a-z])\b", r"\1>0"),
@@ -49,6 +65,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SAME_SYMBOLS = {"=<": "<=", "=>": ">=", "<>": "!=", "&&": "and", "&": "and", "->": ":", "\n": ";"}
+_TOO_LONG = "This formula is too long. Simplify it."
 _RESTATED = "Work the derivative out: the answer may not hold one."
 
 
@@ -66,14 +83,39 @@ def tokenize(text: Text, vocabulary: Vocabulary) -> list[Token]:
         text = text.sub(pattern, replacement)
     while (label := re.match(_LABEL, text.string)) and not _is_condition(label[0]):
         text = text.part(label.end(), len(text.string))
+    text = _with_subscripts(_written_out(text, vocabulary), vocabulary)
     if (restated := re.search(_DERIVATIVE, text.string)) and not _is_quotient(restated, vocabulary):
         raise Unreadable(_RESTATED, text.origins[restated.start()])
     if not SEPARATES_BY_COMMA.search(text.string):
         text = text.sub(r"(?<=\d),(?=\d)(?!\d{3}(?!\d))", ".")
     tokens = list(_tokens(text, vocabulary))
     if len(tokens) > MAX_TOKENS:
-        raise Unreadable("This formula is too long. Simplify it.", tokens[MAX_TOKENS].position)
+        raise Unreadable(_TOO_LONG, tokens[MAX_TOKENS].position)
     return [*tokens, Token("end", "", text.origins[-1])]
+
+
+def _written_out(text: Text, vocabulary: Vocabulary) -> Text:
+    """Puts the definition into `s(1-s), where s = sigmoid(x)`."""
+    clause = re.search(r"[,;]?\s(?:where|with)\s+([a-zA-Z]+)\s*=(?!=)", text.string)
+    if not clause or vocabulary.knows(clause[1]) or clause[1].lower() in FUNCTION_NAMES:
+        return text
+    body, meaning = text.part(0, clause.start()), text.string[clause.end() :]
+    name = rf"(?<![a-zA-Z_\\]){clause[1]}(?!\w)"
+    if len(re.findall(name, body.string)) * len(meaning) > MAX_TOKENS:
+        raise Unreadable(_TOO_LONG, text.origins[clause.start()])
+    return body.sub(name, f"({meaning})".replace("\\", r"\\"))
+
+
+def _with_subscripts(text: Text, vocabulary: Vocabulary) -> Text:
+    """Reads z[1] as z_1, and beta^t_2 as beta_2^t, where that makes a known variable."""
+    for name, index in set(re.findall(r"([a-zA-Z]+)\[(\w+)\]", text.string)):
+        if vocabulary.knows(name + index) and not vocabulary.knows(name):
+            text = text.sub(rf"(?<![a-zA-Z]){name}\[{index}\]", f"{name}_{{{index}}}")
+    script = r"(\w|\{\w+\})"
+    for name, power, index in set(re.findall(rf"([a-zA-Z]+)\^{script}_{script}", text.string)):
+        if vocabulary.knows(name + index) and not vocabulary.knows(power + index):
+            text = text.sub(re.escape(f"{name}^{power}_{index}"), f"{name}_{index}^{power}")
+    return text
 
 
 def _is_condition(label: str) -> bool:
