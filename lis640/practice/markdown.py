@@ -1,5 +1,6 @@
 """A question and its answer as Markdown, for any screen or page."""
 
+import re
 from collections.abc import Iterable
 
 from lis640_grader.marking import typed
@@ -26,6 +27,18 @@ def answer_markdown(question: Question) -> str:
     if isinstance(form, TableForm):
         return f"**Answer:**\n\n{_filled(form, text.split('; '))}"
     return f"**Answer:** `{text}`"
+
+
+def tables_as_lists(markdown: str) -> str:
+    """Each row of each pipe table as a list item, for a screen too narrow for the table."""
+
+    def as_list(table: re.Match[str]) -> str:
+        header, _, *rows = (re.split(r"(?<!\\)\|", line)[1:-1] for line in table[0].splitlines())
+        cells = (zip(header, row, strict=False) for row in rows)
+        items = ("  \n  ".join(f"{h.strip()}: {c.strip()}" for h, c in row) for row in cells)
+        return "".join(f"- {item}\n" for item in items)
+
+    return re.sub(r"(?m)^\|.*\n\|[-: |]+\n(?:\|.*\n?)+", as_list, markdown)
 
 
 def _options(form: ChoiceForm | OrderForm, letters: Iterable[str]) -> str:

@@ -10,19 +10,22 @@ from rich.text import Text
 from .planning import TopicProgress
 
 _BAR_WIDTH = 20
+_FIGURES_WIDTH = 55  # In a narrower window, the figures matter more than the bar.
 
 
 def print_progress(topics: Sequence[TopicProgress]) -> None:
     console = Console(highlight=False)
     full, empty = "#." if console.options.ascii_only else "█░"
-    counts = [Column(name, justify="right") for name in ("", "Seen", "Right", "Due")]
-    table = Table("Topic", "Mastery", *counts, box=box.SIMPLE_HEAD, pad_edge=False)
+    width = min(_BAR_WIDTH, max(0, console.width - _FIGURES_WIDTH))
+    counts = [Column(name, justify="right") for name in ("Mastery", "Seen", "Right", "Due")]
+    padding = (0, 1 if width else 0)
+    table = Table("Topic", *counts, box=box.SIMPLE_HEAD, pad_edge=False, padding=padding)
     for row in topics:
-        filled = round(row.mastery * _BAR_WIDTH)
+        filled = round(row.mastery * width)
+        bar = (full * filled, "green"), (empty * (width - filled), "dim")
         table.add_row(
             Text(row.topic),
-            Text.assemble((full * filled, "green"), (empty * (_BAR_WIDTH - filled), "dim")),
-            f"{row.mastery:.0%}",
+            Text.assemble(*bar, f"{row.mastery:5.0%}"),
             f"{row.seen}/{row.questions}",
             f"{row.correct}/{row.answers}" if row.answers else "",
             str(row.due or ""),

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 
 from rich.console import Console
 from rich.markdown import Markdown
+from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
 from lis640_grader.questions import Plot
 
+from .markdown import tables_as_lists
 from .session import Tone
 from .unicode_math import ascii_only, plain
 
@@ -56,8 +58,11 @@ class Terminal:
         self._console.rule(Text(text, "bold"), align="left", style="dim")
 
     def prose(self, markdown: str) -> None:
-        text = self._encodable(plain(markdown, escape=True))
-        for line in self._console.render_lines(Markdown(text, code_theme="ansi_dark"), pad=False):
+        text = self._encodable(plain(markdown, escape=True, respelt=self._encodable))
+        lines = self._rendered(text)
+        if sum(part.text.count("…") for line in lines for part in line) > text.count("…"):
+            lines = self._rendered(tables_as_lists(text))  # A table's cells were cut short.
+        for line in lines:
             shown = Text.assemble(*((part.text, part.style or "") for part in line))
             shown.plain = shown.plain.replace("\u00a0", " ").replace("•", self._encodable("•"))
             shown.rstrip()
@@ -80,6 +85,9 @@ class Terminal:
         if not sys.stdin.isatty():
             self.note("".join(filter(str.isprintable, line)))
         return line
+
+    def _rendered(self, markdown: str) -> list[list[Segment]]:
+        return self._console.render_lines(Markdown(markdown, code_theme="ansi_dark"), pad=False)
 
     def _encodable(self, text: str) -> str:
         return ascii_only(text) if self._is_ascii else text

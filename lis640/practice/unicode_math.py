@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
 from pylatexenc import latex2text, latexwalker
@@ -25,15 +26,18 @@ _OPERATORS = "leq?|geq?|neq?|approx|cdot|times|odot|to|in|pm|gets|leftarrow|[rR]
 _GRID = re.compile("\x02(.*?)\x03")
 
 
-def plain(markdown: str, escape: bool = False) -> str:
-    """Markdown with its maths as Unicode. With `escape`, the maths stays literal in Markdown."""
+def plain(markdown: str, escape: bool = False, respelt: Callable[[str], str] = str) -> str:
+    """Markdown with its maths as Unicode. With `escape`, the maths stays literal in Markdown.
+
+    `respelt` is applied to displayed maths before its matrices are lined up.
+    """
 
     def convert(match: re.Match[str]) -> str:
         latex = match["display"] or match["inline"]
         if latex is None:
             return match[0]
         text = _to_text(latex)
-        lines = _stacked(text) if match["display"] else [_GRID.sub(r"[\1]", text)]
+        lines = _stacked(respelt(text)) if match["display"] else [_GRID.sub(r"[\1]", text)]
         if escape:
             lines = [re.sub(r"[\\`*_\[\]<>|~&#]|^[-+]", r"\\\g<0>", line) for line in lines]
         if match["inline"]:

@@ -12,6 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
+from lis640.course.exercises import Course
 from lis640.course.questions import all_templates
 from lis640_grader.marking import mark
 from lis640_grader.questions.model import LETTERS, ChoiceForm
@@ -477,8 +478,8 @@ def test_textbook_formulas_are_right(name, text):
 @pytest.mark.parametrize(
     ("name", "misconception"),
     [
-        ("relu_derivative", "sigmoid-rule"),
-        ("leaky_relu_derivative", "max-of-slopes"),
+        ("relu_derivative", "sigmoid-derivative"),
+        ("leaky_relu_derivative", "slope-always-one"),
         ("why_network_is_linear", "little-data-makes-linear"),
         ("output_size_formula", "output-size-not-floored"),
         ("when_padding_keeps_size", "same-padding-any-stride"),
@@ -499,6 +500,22 @@ def test_textbook_formulas_are_right(name, text):
 )
 def test_errors_in_the_course_notes_are_named(name, misconception):
     assert misconception in {m.id for m in TEMPLATES[name].generate(0).answer.misconceptions}
+
+
+def test_activation_questions_name_a_mistake_as_the_exercises_do():
+    exercises = [e for e in Course().declarations.values() if e.topic == "activations"]
+    in_code = {mistake.id for exercise in exercises for mistake in exercise.mistakes}
+    templates = [t for t in TEMPLATES.values() if t.topic == "activations"]
+    asked = {m.id for t in templates for s in SEEDS for m in t.generate(s).answer.misconceptions}
+    shared = {"output-used-as-slope", "input-used-as-output", "tests-sign-of-gradient", "no-leak"}
+    shared |= {"sigmoid-derivative", "slope-always-one", "sides-swapped", "constant-leak"}
+    assert shared <= in_code & asked
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_notes_rule_for_sigmoid_is_named_when_given_for_relu(seed):
+    question = TEMPLATES["relu_derivative"].generate(seed)
+    assert mark(question, "σ(1-σ)").misconception.id == "sigmoid-derivative"
 
 
 def test_exam_questions_differ_between_students():

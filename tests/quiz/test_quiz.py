@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from lis640.practice.unicode_math import ascii_only, plain
+
 
 @pytest.fixture
 def run(lis640, own_file, tmp_path):
@@ -62,6 +64,19 @@ def test_a_console_that_is_not_utf8_gets_ascii(run):
     result = run("quiz", "half", "-n", 1, typed="\udcff\n4.5\n", PYTHONIOENCODING="ascii")
     assert result.returncode == 0 and result.stdout.isascii()
     assert "What is alpha^2/2 at alpha = 3?" in result.stdout and "Correct." in result.stdout
+
+
+def test_a_narrow_window_cuts_nothing_short(run):
+    output = run("quiz", "layers", "--solutions", "-n", 1, COLUMNS="20").stdout
+    assert "Shape: 6x28x28" in output
+    output = run("progress", COLUMNS="44").stdout
+    assert "regularization" in output and "…" not in output
+
+
+def test_a_matrix_stays_lined_up_in_ascii():
+    latex = r"$$X^\top \alpha = \begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}$$"
+    top, bottom = ascii_only(plain(latex, respelt=ascii_only)).strip("\n").splitlines()
+    assert top.index("[") == bottom.index("[")
 
 
 def test_a_misspelt_topic_gets_the_nearest(run):

@@ -19,6 +19,7 @@ from .shared import (
     X_AND_ALPHA,
     activation,
     beside_its_derivative,
+    chain_rule_slips,
     multiple_of_x,
     plots,
     slope_of,
@@ -30,13 +31,14 @@ def sigmoid_derivative(rng: Random) -> Question:
     k = rng.choice([1, 1, 2, 3, 4, 5, 6])
     u, slope = multiple_of_x(k), slope_of("sigmoid", multiple_of_x(k))
     wrong = [
-        Wrong("value-for-slope", f"{k} sigmoid({u})", VALUE_FOR_SLOPE),
-        Wrong("tanh-rule", f"{k}(1 - sigmoid({u})^2)", "One minus the square is tanh's rule."),
+        Wrong("output-used-as-slope", f"{k} sigmoid({u})", VALUE_FOR_SLOPE),
+        Wrong(
+            "tanh-derivative", f"{k}(1 - sigmoid({u})^2)", "One minus the square is tanh's rule."
+        ),
         Wrong("sign", f"-{k}({slope})", "Sigmoid rises everywhere: its slope is positive."),
-        Wrong("input-for-output", f"{k}({u})(1 - {u})", r"The rule uses the output, $\sigma$."),
+        Wrong("input-used-as-output", f"{k}({u})(1 - {u})", r"The rule uses the output, $\sigma$."),
+        *chain_rule_slips("sigmoid", k),
     ]
-    if k > 1:
-        wrong.append(Wrong("no-chain-rule", slope, NO_CHAIN_RULE))
     chain = rf" With $u = {u}$, the chain rule gives $f'(x) = {k}\sigma({u})(1 - \sigma({u}))$."
     return Question(
         prompt=rf"Let $f(x) = \sigma({u})$, where $\sigma$ is the sigmoid. What is $f'(x)$?",
@@ -51,14 +53,13 @@ def sigmoid_derivative(rng: Random) -> Question:
 @exam_template
 def tanh_derivative(rng: Random) -> Question:
     k = rng.choice([1, 1, 2, 3, 4, 5, 6])
-    u, slope = multiple_of_x(k), slope_of("tanh", multiple_of_x(k))
+    u = multiple_of_x(k)
     wrong = [
-        Wrong("sigmoid-rule", f"{k} tanh({u}) (1 - tanh({u}))", SIGMOID_RULE),
+        Wrong("sigmoid-derivative", f"{k} tanh({u}) (1 - tanh({u}))", SIGMOID_RULE),
         Wrong("no-square", f"{k}(1 - tanh({u}))", "The tanh must be squared."),
         Wrong("sign", f"{k}(1 + tanh({u})^2)", "The slope must fade to 0 as tanh flattens out."),
+        *chain_rule_slips("tanh", k),
     ]
-    if k > 1:
-        wrong.append(Wrong("no-chain-rule", slope, NO_CHAIN_RULE))
     chain = rf" With $u = {u}$, the chain rule gives $f'(x) = {k}(1 - \tanh^2({u}))$."
     return Question(
         prompt=rf"Let $f(x) = \tanh({u})$. What is $f'(x)$?",
@@ -76,12 +77,13 @@ def relu_derivative(rng: Random) -> Question:
     u = f"{k}x {'-' if kink > 0 else '+'} {abs(k * kink)}" if kink else "x"
     slope = slope_of("relu", u)
     wrong = [
-        Wrong("sigmoid-rule", slope_of("sigmoid", u), SIGMOID_RULE),
-        Wrong("value-for-slope", f"relu({u})", VALUE_FOR_SLOPE),
+        Wrong("sigmoid-derivative", slope_of("sigmoid", u), SIGMOID_RULE),
+        Wrong("output-used-as-slope", f"relu({u})", VALUE_FOR_SLOPE),
         Wrong("always-on", k, "Where the ReLU's input is negative, its output is flat."),
     ]
     if kink:
         wrong += [
+            Wrong("sigmoid-derivative", slope_of("sigmoid", "x"), SIGMOID_RULE),
             Wrong("no-chain-rule", slope, NO_CHAIN_RULE),
             Wrong("kink-at-zero", f"{k}(x > 0)", f"The ReLU switches on where ${u} > 0$."),
         ]
@@ -109,7 +111,7 @@ def leaky_relu_derivative(rng: Random) -> Question:
             X_AND_ALPHA if alpha == "alpha" else ["x"],
             wrong=[
                 Wrong(
-                    "max-of-slopes",
+                    "slope-always-one",
                     f"max({alpha}, 1)",
                     "The derivative of a max is not the max of the derivatives, which is always 1. "
                     "The slope depends on which line is on top.",
@@ -126,7 +128,7 @@ def leaky_relu_derivative(rng: Random) -> Question:
         hint="Which line is on top for negative $x$? Type cases like this: `7 if x > 5 else 9`.",
         solution=f"For $x > 0$, $f(x) = x$, with slope 1. "
         f"For $x < 0$, $f(x) = {shown} x$, with slope ${shown}$.",
-        solution_figure=beside_its_derivative("leaky_relu"),
+        solution_figure=beside_its_derivative("leaky_relu", float(alpha.replace("alpha", "0.1"))),
     )
 
 

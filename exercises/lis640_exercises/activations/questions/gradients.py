@@ -23,6 +23,7 @@ from .shared import (
     activation,
     at,
     mixed_signs,
+    slope_from_output,
 )
 
 
@@ -31,8 +32,9 @@ def gradient_from_output(rng: Random) -> Question:
     name = rng.choice(["sigmoid", "tanh"])
     y = rng.choice([0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9])
     upstream = rng.choice([-5, -4, -3, -2, 2, 3, 4, 5])
-    slopes = {"sigmoid": y * (1 - y), "tanh": 1 - y**2}
-    rules = {"sigmoid": ("y(1 - y)", rf"{y} \cdot {num(1 - y)}"), "tanh": ("1 - y^2", f"1 - {y}^2")}
+    rules = {each: slope_from_output(each, "y") for each in ("sigmoid", "tanh")}
+    slopes = {each: float(rule.subs("y", y)) for each, rule in rules.items()}
+    rule = str(rules[name]).replace("**", "^").replace("*", "")
     (other,), slope = set(slopes) - {name}, slopes[name]
     return Question(
         prompt=f"A {name} unit's **output** is $y = {y}$, and the upstream gradient is "
@@ -42,9 +44,9 @@ def gradient_from_output(rng: Random) -> Question:
             upstream * slope,
             decimals=2,
             wrong=[
-                Wrong("value-for-slope", upstream * y, VALUE_FOR_SLOPE),
+                Wrong("output-used-as-slope", upstream * y, VALUE_FOR_SLOPE),
                 Wrong("ignores-upstream-gradient", slope, NO_UPSTREAM),
-                Wrong(f"{other}-rule", upstream * slopes[other], f"That rule is {other}'s."),
+                Wrong(f"{other}-derivative", upstream * slopes[other], f"That rule is {other}'s."),
                 Wrong(
                     "output-for-input",
                     upstream * at(activation(name).derivative, y),
@@ -53,7 +55,7 @@ def gradient_from_output(rng: Random) -> Question:
             ],
         ),
         hint=f"The derivative of {name} can be written with its output alone.",
-        solution=f"The local derivative is ${rules[name][0]} = {rules[name][1]} = {num(slope)}$. "
+        solution=f"The local derivative is ${rule}$, which at $y = {y}$ is {num(slope)}. "
         rf"Times the upstream gradient: ${upstream} \cdot {num(slope)} = {num(upstream * slope)}$.",
     )
 
@@ -71,12 +73,12 @@ def relu_gradients(rng: Random) -> Question:
             wrong=[
                 Wrong("ignores-upstream-gradient", slopes, NO_UPSTREAM),
                 Wrong(
-                    "masks-by-gradient",
+                    "tests-sign-of-gradient",
                     [max(0, g) for g in upstream],
                     "The sign of the input decides what passes, not the sign of the gradient.",
                 ),
                 Wrong(
-                    "value-for-slope",
+                    "output-used-as-slope",
                     [g * max(0, v) for g, v in zip(upstream, x, strict=True)],
                     VALUE_FOR_SLOPE,
                 ),
@@ -113,12 +115,14 @@ def vanishing_gradient(rng: Random) -> Question:
     shrink = round(1 / steepest)
     return Question(
         prompt=f"A gradient flows back through {layers} sigmoid units in a row, joined by weights "
-        "of 1. Sigmoid's slope is never more than a certain value, so the gradient is divided by "
-        "at least some number $n$. What $n$ does that bound give?",
+        "of 1. Suppose that every unit has the largest slope that a sigmoid can have. The gradient "
+        "then shrinks to $1/n$ of its size. What is $n$?",
         answer=number(
             shrink**layers,
             wrong=[
-                Wrong("value-for-slope", 2**layers, r"$1/2$ is $\sigma(0)$, not the slope there."),
+                Wrong(
+                    "output-used-as-slope", 2**layers, r"$1/2$ is $\sigma(0)$, not the slope there."
+                ),
                 Wrong("slopes-added", shrink * layers, "The chain rule multiplies the slopes."),
             ],
         ),

@@ -34,8 +34,8 @@ def activation_formula(rng: Random) -> Question:
     name = rng.choice(list(NAMES))
     slips = {
         "sigmoid": ("exponent-sign", "1/(1+e^x)", "That falls as $x$ grows. Sigmoid rises."),
-        "tanh": ("sigmoid-for-tanh", "sigmoid(x)", "That is sigmoid. Tanh is 0 at $x = 0$."),
-        "relu": ("slope-for-value", "x > 0", "That is ReLU's derivative, not its value."),
+        "tanh": ("sigmoid-range", "sigmoid(x)", "That is sigmoid. Tanh is 0 at $x = 0$."),
+        "relu": ("returns-the-mask", "x > 0", "That is ReLU's derivative, not its value."),
         "leaky_relu": ("constant-leak", "max(alpha, x)", r"Below zero it is $\alpha$ times $x$."),
     }
     hints = {
@@ -107,7 +107,7 @@ def leaky_relu_outputs(rng: Random) -> Question:
             wrong=[
                 Wrong("no-leak", [max(0, v) for v in x], "That is plain ReLU, with no leak."),
                 Wrong("constant-leak", [max(alpha, v) for v in x], r"The leak is $\alpha x$."),
-                Wrong("sign-lost", list(map(abs, outputs)), "A negative input stays negative."),
+                Wrong("leak-sign", list(map(abs, outputs)), "A negative input stays negative."),
             ],
         ),
         hint="Treat each entry on its own, according to its sign.",
