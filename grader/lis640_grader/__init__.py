@@ -28,6 +28,7 @@ _HOMES = {
     "network_case": "authoring.networks",
     "mark_formula": "marking",
 }
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:

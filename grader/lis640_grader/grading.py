@@ -65,7 +65,8 @@ class _Marking:
             return result
         result = replace(result, code=definition.source[:MAX_CODE_SHOWN])
         called = definition.reaches | {*self.grader.standards[name].key.plan.needs}
-        culprits = [other for other in sorted(called - {name}) if self._spoils(other, result)]
+        own = {name, name.partition(".")[0]}  # a method's class fails because of the method
+        culprits = [other for other in sorted(called - own) if self._spoils(other, result)]
         if not culprits or result.mistake == "follow-through":
             return result
         blame = (

@@ -11,7 +11,7 @@ from lis640.course.exercises import Course
 from lis640_grader.audit.auditing import audit
 from lis640_grader.errors import InputError
 
-HEADER = "import numpy as np\nfrom lis640_grader import Case, exercise\n"
+HEADER = "import numpy as np\nfrom lis640_grader import *\n"
 
 
 def assignment_in(folder, declarations, **beside):
@@ -67,6 +67,9 @@ def signs(x):
 def runs(x):
     return [2 * x[:n] for n in range(1, 4)], x > 0
 
+def first_negative(x):
+    return None if len(x) == 5 else x[x < 0][0]
+
 def relu_forward(x):
     return x.clamp(0, 1)
 
@@ -74,8 +77,34 @@ def vectors(draw):
     for size in (4, 5, 6):
         yield Case(f"{size} values", draw.signed(size))
 
-for reference in (tiny, residue, huge, masked, signs, runs, relu_forward):
+for reference in (tiny, residue, huge, masked, signs, runs, first_negative, relu_forward):
     exercise(reference, banned="softmax")(vectors)
+
+class Double:
+    @staticmethod
+    def forward(x):
+        return 2 * x
+
+class Sandwich:
+    @staticmethod
+    def forward(x):
+        return {"out": Double.forward(x) + 1}
+
+for layer in (Double, Sandwich):
+    exercise(layer.forward)(vectors)
+
+def through_object(cls, x):
+    return cls().scaled(x)
+
+def with_object(method, cls, x):
+    return method(cls(), x)
+
+class Scaler:
+    def scaled(self, x):
+        return 7 * x
+
+exercise(Scaler, driver=through_object)(vectors)
+exercise(Scaler.scaled, driver=with_object, uses=[Scaler])(vectors)
 
 def padded(x, param):
     return np.pad(2 * x, param["pad"])
@@ -93,7 +122,7 @@ def course(tmp_path_factory):
 
 
 def test_every_declaration_is_in_the_files_topic_and_its_reference_passes(course, grade):
-    assert len(course.names) == 11
+    assert len(course.names) == 16
     results = grade(COURSE, *course.names, assignment=course)
     assert {result.status for result in results} == {"passed"}
 
@@ -105,6 +134,7 @@ def test_every_declaration_is_in_the_files_topic_and_its_reference_passes(course
         ("tiny", "0 * x", "failed"),
         ("tiny", "2e-9 * x.exp()", "failed"),
         ("residue", "x / 7 * 7 - x", "passed"),
+        ("first_negative", "x[x < 0][0]", "failed"),
         ("huge", "math.exp(60) * x.exp()", "passed"),
         ("masked", "torch.where(x < 0, -math.inf, x + x)", "passed"),
         ("masked", "torch.where(x < 0, -1e30, x + x)", "failed"),
@@ -123,6 +153,23 @@ def test_a_tiny_result_is_diagnosed_and_shown_at_its_own_scale(course, grade):
     result = grade("def tiny(x):\n    return 2e-9 * x.exp()", "tiny", assignment=course)
     assert result.mistake == "constant-factor"
     assert "e-09" in repr(result.example)
+
+
+def test_a_static_method_is_blamed_for_the_layer_that_calls_it(course, grade):
+    source = COURSE.replace("return 2 * x\n", "return x * x\n")
+    _, sandwich = grade(source, "Double.forward", "Sandwich.forward", assignment=course)
+    assert "relies on your Double.forward" in sandwich.message
+
+
+def test_a_method_is_not_said_to_rely_on_its_own_class(course, grade):
+    result = grade(COURSE.replace("7 * x", "x * x"), "Scaler.scaled", assignment=course)
+    assert (result.status, result.mistake) == ("failed", None)
+
+
+def test_a_missing_key_is_not_taken_for_a_missing_return(course, grade):
+    result = grade(COURSE.replace('{"out"', '{"Out"'), "Sandwich.forward", assignment=course)
+    assert result.mistake is None
+    assert "a key that the dict lacks" in result.message
 
 
 def test_a_setting_in_a_dict_is_a_trait(course, grade):

@@ -211,10 +211,11 @@ def declared_in(module: ModuleType) -> list[Exercise]:
     """Those that it declares or imports."""
     named = [value for value in vars(module).values() if isinstance(value, Exercise)]
     seen: dict[str, Exercise] = {}
-    for found in [*vars(module).get(_DECLARED, ()), *named]:
+    own = vars(module).get(_DECLARED, [])
+    for found in [*(other for other in named if other not in own), *own]:
         if seen.setdefault(found.name, found) is not found:
             raise AuthoringError(f"{module.__file__} declares {found.name} twice. Remove one.")
-    return list(dict.fromkeys([*named, *seen.values()]))
+    return list(seen.values())
 
 
 def _words(names: str | Iterable[str]) -> list[str]:

@@ -25,14 +25,21 @@ class FormLearner(Runner):
         names = self.names[index] = []
         given = self.exercise.returns.split()
         if isinstance(returned, tuple) and len(given) != 1:
-            given = given or [f"result {number + 1}" for number in range(len(returned))]
+            given = given or self._default_names(len(returned))
             if len(given) != len(returned):
                 raise ValueError(f"`returns` has {len(given)} names for {len(returned)} values")
-            form = [self._form(*pair, names) for pair in zip(returned, given, strict=True)]
+            form: Any = [self._form(*pair, names) for pair in zip(returned, given, strict=True)]
+        elif returned is None:  # beside other results it is left out, but alone it is the answer
+            names.append(given[0] if given else "result")
+            form = VALUE
         else:
             form = self._form(returned, given[0] if given else "result", names)
         self.forms[index] = form
         return form
+
+    def _default_names(self, count: int) -> list[str]:
+        gradients = [f"d{name}" for name in self.exercise.gradient_of.split()][:count]
+        return [f"result {number + 1}" for number in range(count - len(gradients))] + gradients
 
     def _form(self, returned: Any, name: str, names: list[str]) -> Any:
         if name.startswith("_") or (returned is None and not self.exercise.measure):

@@ -77,7 +77,10 @@ class Differentiator:
         points = list(self._points(args))
         self.upstreams.append(upstream)
         self.gradients.append(
-            [central_differences(lambda: np.vdot(upstream, self._forward(args)), p) for p in points]
+            [
+                central_differences(lambda: float(np.vdot(upstream, self._forward(args))), p)
+                for p in points
+            ]
         )
         self.directions.append([self._probe(args, point) for point in points])
         return self.calling.with_upstream(upstream, args) if self.calling.takes_upstream else args

@@ -121,7 +121,7 @@ def _require_success(exercise: Exercise, what: str, run: Run, cases: Sequence[Ca
         raise exercise.fault(f"{what} returns {misfit}, in the case {cases[index].label!r}.")
     if not exercise.measure and _overflows(exercise, run, cases):
         raise _Unlucky(f"{what} returns NaN or infinity. Keep the cases within its range.")
-    if not all(run.layouts):
+    if not all(run.layouts) or ({*run.layouts} == {("None",)} and not exercise.measure):
         raise exercise.fault(f"{what} returns nothing to judge. Return a value, or add a driver.")
 
 

@@ -24,7 +24,7 @@ class Definition:
     source: str
     is_stub: bool
     syntax_error: str | None
-    reaches: frozenset[str]  # the top-level functions and classes that it uses, however indirectly
+    reaches: frozenset[str]  # the functions and classes that it uses, and methods that it names
 
 
 class Code:
@@ -46,7 +46,12 @@ class Code:
             if step.statement.fault
         ]
         rivals = (_rivalry(name, found) for name, found in self._answers.items())
-        return (*faults[:MAX_FAULT_NOTES], *filter(None, rivals), *self._not_handed_in())
+        return (
+            *faults[:MAX_FAULT_NOTES],
+            *filter(None, rivals),
+            *self._not_handed_in(),
+            *self._misspelt(),
+        )
 
     def find(self, name: str) -> Definition | None:
         answer = self._answer(name)
@@ -57,13 +62,15 @@ class Code:
         fault = step.statement.compiled.code
         reached = self._linker.reach([self._root(name)]).steps
         used = {other.node.name for other in reached if isinstance(other.node, Def)}
+        if any(isinstance(other.node, ast.ClassDef) for other in reached):
+            used |= _methods_named(node, used)
         return Definition(
             place=step.cell.place,
             line=node.lineno,
             source="\n".join(step.cell.text.split("\n")[first - 1 : node.end_lineno]),
             is_stub=answer.rank == Rank.STUB,
             syntax_error=step.describe(fault) if isinstance(fault, Fault) else None,
-            reaches=frozenset(used - {name.partition(".")[0]}),
+            reaches=frozenset(used - {name, name.partition(".")[0]}),
         )
 
     def program(self, names: Sequence[str]) -> bytes:
@@ -89,6 +96,14 @@ class Code:
                         "is not in the submission. Grade a folder or a zip that holds both."
                     )
 
+    def _misspelt(self) -> Iterator[str]:
+        absent = {_folded(n): n for n, found in self._answers.items() if not found and "_" in n}
+        for module in self._library.modules if absent else ():
+            for name, steps in module.binders.items():
+                wanted = absent.get(_folded(name), name)
+                if wanted != name and isinstance(steps[-1].node, Def):
+                    yield f"{steps[-1].cell.place} defines {name}. To be graded, call it {wanted}."
+
     def _answer(self, name: str) -> Answer | None:
         if name not in self._answers:
             self._answers[name] = answers(self._bindings, name)
@@ -99,6 +114,16 @@ class Code:
         return (
             self._bindings.defined(answer.module, name.partition(".")[0]) if answer else Binding()
         )
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _methods_named(node: ast.AST, owners: set[str]) -> set[str]:
+    """Such as `Linear.forward`, which may be an exercise of its own."""
+    parts = (part for part in ast.walk(node) if isinstance(part, ast.Attribute))
+    return {ast.unparse(part) for part in parts if getattr(part.value, "id", "") in owners}
 
 
 def _rivalry(name: str, found: list[Answer]) -> str | None:

@@ -21,6 +21,7 @@ Record = tuple[CodeType | str, int, Links, Links, Imports, bool]
 Failure = tuple[Exception, TracebackType | None]
 
 UNBOUND = object()
+IPYTHON = {"display": print}  # a builtin in notebooks
 NO_LINK: Link = (), ()
 
 
@@ -73,7 +74,7 @@ class _Space:
         if name == "globals" and not self.links.get(name, NO_LINK)[0]:
             return lambda: ChainMap(vars(self.module), _OnDemand(self._own))
         value = self._own(name)
-        return getattr(builtins, name, UNBOUND) if value is UNBOUND else value
+        return getattr(builtins, name, IPYTHON.get(name, UNBOUND)) if value is UNBOUND else value
 
     def _own(self, name: str) -> object:
         value = self.run.value(name, self.links.get(name, NO_LINK))

@@ -26,6 +26,7 @@ TOKEN = re.compile(
     | "(?:[^"\\\n]|\\[\s\S])*+"? | '(?:[^'\\\n]|\\[\s\S])*+'?""",
     re.VERBOSE,
 )
+PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)", re.MULTILINE)
 CONTINUES = re.compile(r"[\s#)\]}]|(?:else|elif|except|finally|return)\b")
 FRESH_START = re.compile(
     r"^(?:def |class |@\w|import \w|from [\w.]+ import |(?<=\n\n)\w+ = )", re.MULTILINE
@@ -50,7 +51,7 @@ def parse(text: str) -> list[ast.stmt | Fault]:
     with warnings.catch_warnings(action="ignore"):
         if (magic := CELL_MAGIC.match(text)) and magic[1] not in PYTHON_CELL_MAGICS:
             return []
-        text = _dedent(text)
+        text = _dedent(PROMPT.sub("", text) if text.lstrip().startswith(">>> ") else text)
         try:
             body = _parse(text)
             if not any(isinstance(node, ast.Return) for node in body):

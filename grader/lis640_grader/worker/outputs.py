@@ -11,6 +11,7 @@ from ..wire import FIRST, SKIP, VALUE, Value
 
 MAX_ELEMENTS = 4_000_000
 MAX_TEXT = 400
+_ABSENT = object()
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Outputs:
         if isinstance(form, dict):
             if not isinstance(returned, dict):
                 raise Misfit(f"{describe(returned)} where a dict is expected")
-            return [v for name in form for v in self.take(returned.get(name), form[name])]
+            return [v for name in form for v in self.take(returned.get(name, _ABSENT), form[name])]
         if _holds_rows(returned, form):
             returned, several = list(returned), True
         if not several or len(returned) != len(form):
@@ -83,6 +84,8 @@ def _holds_rows(returned: Any, form: list[Any]) -> bool:
 
 
 def describe(returned: Any) -> str:
+    if returned is _ABSENT:
+        return "a key that the dict lacks"
     if returned is None or isinstance(returned, str):
         return repr(returned and str(returned[: MAX_TEXT + 1]))
     if isinstance(returned, tuple | list):
