@@ -20,7 +20,7 @@ from ..judge.standard import Standard
 from ..key import FLOOR, Key, KeyCase, KeyMistake, Measure
 from ..wire import Plan, Run, Value, leaves, pack, run_of
 from ..worker.running import Runner
-from ..worker.surroundings import random_state_kept, surroundings
+from ..worker.surroundings import one_thread, random_state_kept, surroundings
 from .arguments import plain_cases
 from .calling import Calling
 from .cases import Case, Draw
@@ -41,7 +41,7 @@ class _Unlucky(Exception):
 def build_key(exercise: Exercise, seed: int) -> Key:
     for attempt in range(DRAWS):
         try:
-            with random_state_kept():
+            with random_state_kept(), one_thread():
                 return _build(exercise, Draw(seed, exercise.name, attempt))
         except _Unlucky as error:
             problem = str(error)

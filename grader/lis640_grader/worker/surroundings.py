@@ -58,3 +58,14 @@ def random_state_kept() -> Iterator[None]:
         undo.callback(np.random.set_state, np.random.get_state())
         undo.callback(random.setstate, random.getstate())
         yield
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """As in a worker. Cases are tiny, so more threads would only wait for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
