@@ -51,7 +51,16 @@ RECIPES = {
 }
 # A GPU has arithmetic to spare, so it gets a larger network, and augmentation to match.
 FAST_ON_CUDA = replace(
-    FAST, epochs=16, batch_size=500, width=64, depth=2, flip=True, translate=1, cutout=6
+    FAST,
+    epochs=16,
+    batch_size=750,
+    lr=0.1,
+    label_smoothing=0.2,
+    width=128,
+    depth=2,
+    flip=True,
+    translate=1,
+    cutout=6,
 )
 LEARNING_RATES = {
     "sgd": 0.2,

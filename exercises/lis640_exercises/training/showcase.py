@@ -61,13 +61,13 @@ def show_your_cnn() -> None:
     not seen. The title says where it trained. In Colab, choose **Runtime > Change runtime
     type > GPU**, and check that it says `cuda`.
     """
-    spacings = torch.tensor([[2.5, 2.5], [2.5, 5], [5, 5], [5, 24], [24, 2.5]])
+    spacings = torch.tensor([[2.4, 2.4], [2.4, 4.2], [4.2, 4.2], [4.2, 16], [16, 2.4]])
 
     def weaves(n: int) -> tuple[Tensor, Tensor]:
         labels = torch.randint(len(spacings), (n,))
         cycles = torch.arange(16) / spacings[labels, :, None] + torch.rand(n, 2, 1)
         down, across = (2 * math.pi * cycles).cos().unbind(1)
-        images = down[:, :, None] + across[:, None, :] + 0.6 * torch.randn(n, 16, 16)
+        images = down[:, :, None] + across[:, None, :] + 0.5 * torch.randn(n, 16, 16)
         return images[:, None] / images.std(), labels
 
     cnn = train_cnn([weaves(32) for _ in range(200)], len(spacings))

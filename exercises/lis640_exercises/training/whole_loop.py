@@ -21,8 +21,8 @@ from lis640_solutions import training
 
 SIZE, CLASSES, STEPS = 16, 5, 200
 TRAINING_IMAGES, HELD_OUT_IMAGES = 1600, 500
-WAVELENGTHS = (2.5, 5, 24)
-NOISE = 0.6
+WAVELENGTHS = (2.4, 4.2, 16)
+NOISE = 0.5
 
 NEVER_STEPPED = (
     "The weights never change. The backward pass only computes gradients: the optimizer's step "
