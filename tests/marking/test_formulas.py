@@ -81,6 +81,7 @@ SAME = {
         "σ(1-σ)", "(1-σ)σ", "σ-σ²", "σ(x)(1-σ)", "sigmoid*(1-sigmoid)", "σ' = σ[1-σ]",
         "s(1-s), where s = σ(x)", "σ(1-σ) where σ = 1/(1+e^-x)",
     ],
+    "σ(1-σ)": ["σ(x)(1-σ(x))", "σ-σ²", "e^-x/(1+e^-x)^2"],
     "sech(z)^2": ["1-tanh^2", "sech²", "(1+tanh)(1-tanh)"],
     "Heaviside(x)": [
         "0 below zero, 1 above", "1 (x>0), 0 (x<0)", "1 if x>0, 0 if not",
@@ -159,6 +160,7 @@ def test_different_functions_are_incorrect(answer, expected):
         ("2 3", 2, "operator"),
         ("1½", 1, "operator"),
         ("σ", 0, "needs an argument"),
+        ("tanh -x", 0, "needs an argument"),
         ("1 - exp", 4, "needs an argument"),
         ("2 foo(x)", 2, "foo"),
         ("d/dx sigmoid(x)", 0, "derivative"),

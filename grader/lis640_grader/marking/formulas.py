@@ -1,7 +1,7 @@
 """Reading and marking formulas. No text is ever executed."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ..errors import AuthoringError
 from ..questions.answers import Domains, as_domains
@@ -18,6 +18,7 @@ MAX_LENGTH = 500
 
 # A sigma that is applied to nothing is a standard deviation, not the sigmoid.
 _BARE_SIGMA = re.compile(r"sigma(?!\s*(\^\s*(\d|\{\d\})\s*)?[(\[{])")
+_SIGMOID_RULE = re.compile(r"\(\s*1\s*-\s*\\?sigma\s*\)")  # Except in σ(1-σ).
 
 
 def mark_formula(
@@ -53,14 +54,17 @@ def respelt(typed: str, limit: int = MAX_LENGTH) -> Text:
     return text
 
 
-def read_expected(expected: str, variables: Iterable[str]) -> Node:
+def read_expected(expected: str, variables: Collection[str]) -> Node:
     """An author's formula, in which any new word is a variable."""
     try:
         text = respelt(expected)
         vocabulary = Vocabulary(variables, learning=True)
         if _BARE_SIGMA.search(text.string.rpartition("=")[2]):
             vocabulary.learn("sigma")
-        return parse(tokenize(text, vocabulary))
+        formula = parse(tokenize(text, vocabulary))
+        if formula.variables == ["sigma"] and not variables and _SIGMOID_RULE.search(text.string):
+            return read_formula(text, ["x"])
+        return formula
     except Unreadable as error:
         raise AuthoringError(f"The formula {expected!r} cannot be read. {error.problem}") from error
 

@@ -39,7 +39,7 @@ def with_arguments(tokens: list[Token], variables: Iterable[str]) -> list[Token]
         for at, token in enumerate(tokens)
         if token.kind == "function" and token.text in _WRITTEN_BARE
     }
-    bare = {at for at, end in ends.items() if tokens[end].kind in _ENDS_A_FACTOR}
+    bare = {at for at, end in ends.items() if _ends_a_factor(tokens[end : end + 2])}
     # A bracket that holds a bare σ is a factor of the σ before it, not its argument.
     bare |= {
         at
@@ -50,6 +50,11 @@ def with_arguments(tokens: list[Token], variables: Iterable[str]) -> list[Token]
     for at in sorted(bare, reverse=True):
         written[at + 1 : at + 1] = [Token(*part, tokens[at].position) for part in argument]
     return written
+
+
+def _ends_a_factor(following: list[Token]) -> bool:
+    kinds = [token.kind for token in following]
+    return kinds[0] in _ENDS_A_FACTOR and kinds != ["-", "variable"]  # tanh -x may be tanh(-x).
 
 
 def _after_power(tokens: list[Token], at: int) -> int:

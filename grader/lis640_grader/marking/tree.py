@@ -32,7 +32,6 @@ class Node(NamedTuple):
             pending.extend(node.args)
 
 
-ZERO = Node("number", text="0")
 E = Node("constant", text="e")
 TRUE = Node("constant", text="true")
 
