@@ -4,11 +4,13 @@ import os
 import sys
 import textwrap
 
+import numpy as np
 import pytest
 
 from lis640.assignment import Assignment
 from lis640.course.exercises import Course
 from lis640_grader.audit.auditing import audit
+from lis640_grader.authoring.keys import build_key
 from lis640_grader.errors import InputError
 
 HEADER = "import numpy as np\nfrom lis640_grader import *\n"
@@ -220,6 +222,7 @@ def test_a_module_that_python_already_has_is_not_mistaken_for_the_instructors(tm
     [
         ("x", "f, point=2", "Did you mean 'points'"),
         ("x", "f, points='2'", "must be a number"),
+        ("x", "f, limits=60", "takes a Limits"),
         ("x", "'f'", "the function or class itself"),
         ("x", "f, backward_of=f", "add `gradient_of`"),
         ("y", "f", r"NameError at own\.py, line 4"),
@@ -236,6 +239,17 @@ def test_a_first_time_authors_slip_gets_its_cure(tmp_path, body, options, cure):
     )
     with pytest.raises(InputError, match=rf"own\.py, line \d+.*{cure}"):
         assignment_in(tmp_path, declarations).course.key("f", 1)
+
+
+def test_cases_from_numpys_own_generator_follow_the_seed_too(tmp_path):
+    declarations = (
+        "def f(x):\n    return 2 * x\n@exercise(f)\n"
+        "def cases(draw):\n    yield Case('one', np.random.randn(4))"
+    )
+    declared = assignment_in(tmp_path, declarations).course.declarations["f"]
+    first, other = build_key(declared, 1), build_key(declared, 2)
+    np.random.rand()
+    assert build_key(declared, 1).plan == first.plan != other.plan
 
 
 def test_keys_that_have_long_gone_unused_are_dropped(home):

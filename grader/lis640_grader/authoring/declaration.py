@@ -130,6 +130,8 @@ class Exercise:
             raise self.fault("`points` must be a number, 0 or more.")
         if self.arrays not in (None, "torch", "numpy"):
             raise self.fault('`arrays` must be "torch" or "numpy".')
+        if not isinstance(self.limits, Limits | None) or not isinstance(self.steps, Steps | None):
+            raise self.fault("`limits` takes a Limits(...), and `steps` a Steps(...).")
         if self.backward_of and not self.gradient_of:
             raise self.fault("add `gradient_of`, naming the forward's parameters, such as 'x w b'.")
         if not isinstance(self.uses, Sequence) or not all(

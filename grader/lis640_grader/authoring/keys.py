@@ -20,7 +20,7 @@ from ..judge.standard import Standard
 from ..key import FLOOR, Key, KeyCase, KeyMistake, Measure
 from ..wire import Plan, Run, Value, leaves, pack, run_of
 from ..worker.running import Runner
-from ..worker.surroundings import one_thread, random_state_kept, surroundings
+from ..worker.surroundings import one_thread, random_state_kept, seed_everything, surroundings
 from .arguments import plain_cases
 from .calling import Calling
 from .cases import Case, Draw
