@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from lis640.assignment import Assignment
 from lis640.course.exercises import Course
 from lis640.course.proofs import proofs
 from lis640.feedback.terminal import plain
+from lis640.homework.assignment import Assignment
 from lis640_grader.audit.report import Audit
 from lis640_grader.errors import InputError
 

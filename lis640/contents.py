@@ -2,8 +2,8 @@
 
 from typing import TypedDict
 
-from lis640.assignment import Assignment
 from lis640.course.questions import all_templates
+from lis640.homework.assignment import Assignment
 
 
 class Topic(TypedDict):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lis640.feedback.terminal import as_text
-from lis640.files import write_atomically
+from lis640.storage.files import write_atomically
 from lis640_grader.result import ExerciseResult
 
 from .grading import KEYS, Report, grade_folder

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lis640.answers import reading_of, typed_answers
-from lis640.scheme import Scheme
-from lis640.stored import decode_stored
+from lis640.homework.answers import reading_of, typed_answers
+from lis640.homework.scheme import Scheme
+from lis640.storage.stored import decode_stored
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Submission, folder_files, submission_from_files
 from lis640_grader.result import ExerciseResult

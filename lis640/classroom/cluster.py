@@ -12,8 +12,8 @@ from distributed import Client, KilledWorker, Worker, WorkerPlugin, as_completed
 
 from lis640.classroom.pool import Job, Outcome, grade_job
 from lis640.classroom.versions import judging_code
-from lis640.grading import start_sandbox
-from lis640.scheme import Scheme
+from lis640.homework.grading import start_sandbox
+from lis640.homework.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.sandbox import Lane, Sandbox, SandboxError
 

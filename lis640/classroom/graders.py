@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lis640.grading import start_sandbox
+from lis640.homework.grading import start_sandbox
 from lis640_grader.errors import InputError
 
 if TYPE_CHECKING:
     from lis640.classroom.homework import Graders
     from lis640.classroom.pool import Job, Outcome
-    from lis640.scheme import Scheme
+    from lis640.homework.scheme import Scheme
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from lis640.classroom.layouts import GRADESCOPE_METADATA
 from lis640.classroom.records import Handin
-from lis640.late import parse_time
+from lis640.homework.late import parse_time
 from lis640_grader.errors import InputError
 
 

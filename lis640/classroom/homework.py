@@ -5,8 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from lis640.answers import UNREADABLE
-from lis640.assignment import Assignment
 from lis640.classroom.gradebook import Gradebook, open_gradebook
 from lis640.classroom.intake import Download, open_download
 from lis640.classroom.pool import Job, Outcome
@@ -16,8 +14,10 @@ from lis640.classroom.roster import read_roster
 from lis640.classroom.submissions import called_by_any, defined_by_any, read_submissions
 from lis640.classroom.summary import progress
 from lis640.classroom.versions import items_of
-from lis640.grading import chosen_exercises
-from lis640.scheme import Scheme
+from lis640.homework.answers import UNREADABLE
+from lis640.homework.assignment import Assignment
+from lis640.homework.grading import chosen_exercises
+from lis640.homework.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.reading import read_submission
 from lis640_grader.result import ExerciseResult

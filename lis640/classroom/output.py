@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from lis640.classroom.gradebook import FILE, Gradebook
-from lis640.files import write_atomically
+from lis640.storage.files import write_atomically
 from lis640_grader.errors import InputError
 
 PAGES, EDITED = "feedback", "edited"

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from lis640.scheme import Scheme
+from lis640.homework.scheme import Scheme
 from lis640_grader.reading import Submission
 from lis640_grader.result import SubmissionResult
 from lis640_grader.sandbox import Lane, SandboxError

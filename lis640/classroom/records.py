@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lis640.late import LatePolicy
+from lis640.homework.late import LatePolicy
 from lis640_grader.result import ExerciseResult
 
 Lms = Literal["", "Canvas", "Moodle", "Blackboard", "Gradescope"]

@@ -10,7 +10,7 @@ from lis640.classroom.gradebook import Gradebook
 from lis640.classroom.linking import Link, id_key, link, name_keys
 from lis640.classroom.records import WHOLE, Adjustment, Mark, Receipt, Setup
 from lis640.classroom.roster import Person, fold
-from lis640.late import LatePolicy, parse_time
+from lis640.homework.late import LatePolicy, parse_time
 from lis640_grader.errors import InputError
 from lis640_grader.result import ExerciseResult
 

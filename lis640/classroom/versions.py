@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 import lis640_grader
-from lis640.answers import Asked
 from lis640.classroom.records import Item
-from lis640.scheme import Scheme
+from lis640.homework.answers import Asked
+from lis640.homework.scheme import Scheme
 
 
 def items_of(scheme: Scheme) -> tuple[Item, ...]:

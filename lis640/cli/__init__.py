@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from lis640.kits import distribution
+from lis640.student.kits import distribution
 from lis640_grader.errors import InputError, unknown_name
 
 

@@ -16,13 +16,13 @@ def command(
     path: Path, assignment: Path | None, only: list[str], watch: bool, as_json: bool, trust: bool
 ) -> None:
     """Check your saved work on the public cases, read exactly as grading will read it."""
-    from lis640.grading import start_sandbox
-    from lis640.kits import has_course
+    from lis640.homework.grading import start_sandbox
+    from lis640.student.kits import has_course
 
     # With a kit, the code is the user's own.
     with start_sandbox(trust or not has_course()) as sandbox:
-        from lis640.checking import check_file, show_checks
-        from lis640.public import PublicCourse
+        from lis640.student.checking import check_file, show_checks
+        from lis640.student.public import PublicCourse
 
         public = PublicCourse(assignment) if assignment else None
         show_checks(lambda: check_file(path, public, only, sandbox), path, watch, as_json)

@@ -43,14 +43,14 @@ def command(
         _grade_one(path, assignment, only, seed, as_json, trust)
         return
     from lis640.classroom.graders import on_cluster, on_this_machine
-    from lis640.grading import asks_for_gpu
+    from lis640.homework.grading import asks_for_gpu
 
     gpu = asks_for_gpu(assignment)
     place = on_cluster(cluster, trust, gpu) if cluster else on_this_machine(jobs, trust, gpu)
     with place as graders:
-        from lis640.assignment import Assignment
         from lis640.classroom.homework import Request, grade_class
         from lis640.classroom.summary import show, show_feedback
+        from lis640.homework.assignment import Assignment
 
         request = Request(
             path, whole_class, Assignment(assignment), only, seed, out, roster, regrade
@@ -69,8 +69,8 @@ def _grade_one(
     as_json: bool,
     trust: bool,
 ) -> None:
-    from lis640.assignment import Assignment
-    from lis640.grading import asks_for_gpu, grade_submission, start_sandbox
+    from lis640.homework.assignment import Assignment
+    from lis640.homework.grading import asks_for_gpu, grade_submission, start_sandbox
 
     with start_sandbox(trust, asks_for_gpu(assignment)) as sandbox:
         graded = grade_submission(path, Assignment(assignment), only, seed, sandbox)

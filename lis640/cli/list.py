@@ -11,8 +11,8 @@ from ._options import assignment_option, json_option
 @json_option
 def command(assignment: Path | None, as_json: bool) -> None:
     """Show the topics, with their exercises, points and quiz questions."""
-    from lis640.assignment import Assignment
     from lis640.contents import contents, show_contents
+    from lis640.homework.assignment import Assignment
 
     topics = contents(Assignment(assignment))
     if as_json:

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lis640.files import write_atomically
-from lis640.folders import cache_folder
+from lis640.storage.files import write_atomically
+from lis640.storage.folders import cache_folder
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.listing import Listing
 

@@ -30,11 +30,11 @@ from lis640.exams.papers import draw_paper, new_owners
 from lis640.exams.parallel import each
 from lis640.exams.pdf.printing import pdfs
 from lis640.exams.sheet import sheet_bytes
-from lis640.files import write_atomically
+from lis640.homework.scheme import Scheme
 from lis640.release.kit import Kit, kit_wheel
 from lis640.release.writing import write_release
-from lis640.scheme import Scheme
-from lis640.seeds import PUBLIC_SEED, private_seed, seed_file
+from lis640.storage.files import write_atomically
+from lis640.storage.seeds import PUBLIC_SEED, private_seed, seed_file
 from lis640_grader.errors import InputError
 from lis640_grader.key import encode_key
 from lis640_grader.questions import Template

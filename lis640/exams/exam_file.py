@@ -13,14 +13,14 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from lis640.assignment import LimitsTable
 from lis640.course.exercises import Course
 from lis640.course.questions import all_templates
 from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
 from lis640.exams.model import Coded, Generated, Outline, Section, Task, Written
 from lis640.exams.papers import derived_seed
-from lis640.files import read_toml
+from lis640.homework.assignment import LimitsTable
 from lis640.practice.source import select
+from lis640.storage.files import read_toml
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.questions import Template
 

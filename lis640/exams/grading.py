@@ -26,7 +26,7 @@ from lis640.exams.model import GRADES, Exam, Paper, load_exam
 from lis640.exams.parallel import each
 from lis640.exams.rulings import assigned_versions, rulings_of
 from lis640.exams.sittings import receive, sitting_of
-from lis640.scheme import Scheme
+from lis640.homework.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.key import decode_key
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from lis640.answers import Typed, marked, typed_answers
 from lis640.classroom.records import Mark
 from lis640.classroom.roster import fold
 from lis640.classroom.submissions import decoded
@@ -17,6 +16,7 @@ from lis640.exams.rulings import Ruling, Terms, also_right, assigned_versions, r
 from lis640.exams.sheet import Entry
 from lis640.exams.sittings import Sitting
 from lis640.exams.spoiled import spoiled
+from lis640.homework.answers import Typed, marked, typed_answers
 from lis640_grader.marking import mark
 from lis640_grader.questions import Question
 from lis640_grader.result import ExerciseResult, Status

@@ -3,7 +3,7 @@
 import linecache
 import sys
 
-from lis640.answers import Typed, answers_in, reading_of
+from lis640.homework.answers import Typed, answers_in, reading_of
 
 from .display import BAD, NEUTRAL, WAITING, say, without_traceback
 from .session import form_of

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lis640.checking import exercises_named
 from lis640.feedback.terminal import as_text
-from lis640.public import Public
+from lis640.student.checking import exercises_named
+from lis640.student.public import Public
 from lis640_grader.errors import InputError
 from lis640_grader.result import ExerciseResult
 

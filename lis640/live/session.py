@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from lis640.kits import installed_kits
-from lis640.public import Public, PublicCourse, public_for, read_kit
+from lis640.student.kits import installed_kits
+from lis640.student.public import Public, PublicCourse, public_for, read_kit
 from lis640_grader.questions.model import Form
 
 from .display import BAD, GOOD, say, without_traceback

@@ -5,10 +5,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-import torch
-
 from lis640_grader.sandbox import Limits
 from lis640_grader.sandbox.contract import too_slow
+from lis640_grader.worker.surroundings import one_thread
 
 RETRY_SECONDS = 1  # for code that swallows the first interruption
 
@@ -25,10 +24,7 @@ def cpu_limit(limits: Limits) -> Iterator[None]:
         raise _OutOfTime
 
     try:
-        with ExitStack() as undo:
-            # As in grading. Idle threads would spin, and use the time up.
-            undo.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(1)
+        with ExitStack() as undo, one_thread():  # idle threads would spin, and use the time up
             if hasattr(signal, "SIGPROF") and threading.current_thread() is threading.main_thread():
                 undo.callback(signal.signal, signal.SIGPROF, signal.signal(signal.SIGPROF, stop))
                 undo.callback(signal.setitimer, signal.ITIMER_PROF, 0)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lis640.assignment import Assignment
 from lis640.course.showcases import showcases
 from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
+from lis640.homework.assignment import Assignment
 from lis640_grader.listing import Listing
 from lis640_grader.questions import Question
 

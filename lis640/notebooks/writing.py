@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lis640.assignment import Assignment
-from lis640.files import write_atomically
+from lis640.homework.assignment import Assignment
+from lis640.storage.files import write_atomically
 from lis640_grader.errors import InputError
 
 from .cells import ipynb_bytes, script_bytes

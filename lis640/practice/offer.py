@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from lis640.kits import BANK_FILE, has_course, installed_kits
+from lis640.student.kits import BANK_FILE, has_course, installed_kits
 from lis640_grader.errors import InputError
 
 from .source import Source, decode_bank

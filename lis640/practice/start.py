@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from lis640.folders import data_folder
+from lis640.storage.folders import data_folder
 from lis640_grader.marking import Mark
 from lis640_grader.questions import Question
 

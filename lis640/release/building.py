@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from lis640.assignment import Assignment
 from lis640.auditing import audits
 from lis640.autograder.grading import Bundle
-from lis640.files import write_atomically
-from lis640.frozen import Frozen, encode_frozen, frozen_file
+from lis640.homework.assignment import Assignment
+from lis640.homework.frozen import Frozen, encode_frozen, frozen_file
 from lis640.notebooks.cells import ipynb_bytes
 from lis640.notebooks.homework import Homework
 from lis640.notebooks.setup import setup_cell
-from lis640.public import Kit
-from lis640.seeds import PUBLIC_SEED, seed_file
+from lis640.storage.files import write_atomically
+from lis640.storage.seeds import PUBLIC_SEED, seed_file
+from lis640.student.public import Kit
 from lis640_grader.errors import AuthoringError, InputError
 
 from .archives import inside

@@ -5,8 +5,8 @@ import importlib.resources
 import json
 
 from lis640.autograder.grading import KEYS, Bundle
-from lis640.scheme import Scheme
-from lis640.stored import encode_stored
+from lis640.homework.scheme import Scheme
+from lis640.storage.stored import encode_stored
 
 from .archives import inside, zip_bytes
 from .code import code_for

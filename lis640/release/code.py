@@ -12,7 +12,9 @@ import lis640
 import lis640_grader
 
 _HOMES = {package.__name__: Path(package.__path__[0]) for package in (lis640, lis640_grader)}
-_STAYING = re.compile(r"(lis640\.(course|assignment)|lis640_grader\.(authoring|audit))(\.|$)")
+_STAYING = re.compile(
+    r"(lis640\.(course|homework\.assignment)|lis640_grader\.(authoring|audit))(\.|$)"
+)
 _DATA = {"lis640.feedback.html": "lis640/feedback/templates/exercise.html"}
 
 

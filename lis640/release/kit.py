@@ -11,10 +11,10 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping
 
-from lis640.kits import BANK_FILE, KIT_FILE, PREFIX
 from lis640.practice.source import Source, encode_bank
-from lis640.public import Kit
-from lis640.stored import encode_stored
+from lis640.storage.stored import encode_stored
+from lis640.student.kits import BANK_FILE, KIT_FILE, PREFIX
+from lis640.student.public import Kit
 
 from .archives import inside, zip_bytes
 from .code import code_for

@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.filesize import decimal
 
 from lis640.feedback.terminal import plain
-from lis640.frozen import frozen_file
-from lis640.seeds import seed_file
+from lis640.homework.frozen import frozen_file
+from lis640.storage.seeds import seed_file
 
 from .building import Released
 from .writing import ASIDE

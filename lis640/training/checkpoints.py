@@ -10,7 +10,7 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
-from lis640.files import write_atomically
+from lis640.storage.files import write_atomically
 from lis640.training.data.formats import reading
 from lis640.training.models import build_model
 from lis640.training.recipe import Recipe

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import torch
 
-from lis640.files import write_atomically
+from lis640.storage.files import write_atomically
 from lis640.training import checkpoints, display
 from lis640.training.checkpoints import CHECKPOINT, WEIGHTS, Identity
 from lis640.training.data.images import Dataset

@@ -11,7 +11,7 @@ from lis640.classroom.groups import wrong_answers
 from lis640.classroom.publishing import publish
 from lis640.classroom.records import Item, Mark
 from lis640.classroom.standings import class_standings
-from lis640.late import LateTable, late_policy, parse_time
+from lis640.homework.late import LateTable, late_policy, parse_time
 from lis640_grader.errors import InputError
 from lis640_grader.result import ExerciseResult
 

@@ -48,7 +48,7 @@ def test_a_forged_reply_costs_that_exercise_alone(grade, forged):
 
 def test_answers_remembered_from_the_public_cases_fail_the_private_ones(grade):
     from lis640.course.exercises import Course
-    from lis640.seeds import PUBLIC_SEED
+    from lis640.storage.seeds import PUBLIC_SEED
     from lis640_grader.judge.standard import Standard
 
     public = Standard(Course().key("linear_forward", PUBLIC_SEED))

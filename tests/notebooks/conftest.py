@@ -2,8 +2,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from lis640.checking import check_file
-from lis640.grading import start_sandbox
+from lis640.homework.grading import start_sandbox
+from lis640.student.checking import check_file
 
 
 @pytest.fixture(scope="package")

@@ -4,7 +4,7 @@ import runpy
 import pytest
 
 from lis640.notebooks.writing import write_notebook
-from lis640.public import PublicCourse
+from lis640.student.public import PublicCourse
 from lis640_grader.errors import InputError
 
 

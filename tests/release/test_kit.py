@@ -8,7 +8,7 @@ import subprocess
 import nbformat
 import pytest
 
-from lis640.assignment import Assignment
+from lis640.homework.assignment import Assignment
 from lis640.release.bank import practice_for
 
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from lis640.assignment import Assignment
+from lis640.homework.assignment import Assignment
 from lis640.release.building import release
 from lis640.release.writing import write_release
 from lis640_grader.errors import InputError

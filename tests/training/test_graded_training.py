@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from lis640.assignment import Assignment
-from lis640.grading import start_sandbox
+from lis640.homework.assignment import Assignment
+from lis640.homework.grading import start_sandbox
 from lis640_grader.reading import submission_from_files
 
 SOUND = """

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lis640.consent import may_run_unconfined
-from lis640.folders import cache_folder, data_folder
+from lis640.homework.consent import may_run_unconfined
+from lis640.storage.folders import cache_folder, data_folder
 from lis640_grader.errors import InputError
 from lis640_grader.result import SubmissionResult
 from lis640_grader.sandbox import Sandbox
 
 if TYPE_CHECKING:  # A student kit has no assignments.
-    from lis640.assignment import Assignment
-    from lis640.scheme import Scheme
+    from lis640.homework.assignment import Assignment
+    from lis640.homework.scheme import Scheme
     from lis640_grader.reading import Submission
 
 WORKER = "lis640_grader.worker"
@@ -34,7 +34,7 @@ def asks_for_gpu(assignment: Path | None) -> bool:
     """Reads this one key, because the sandbox starts before the rest is read."""
     if assignment is None:
         return False
-    from lis640.files import read_toml
+    from lis640.storage.files import read_toml
 
     return read_toml(assignment, _Hardware).gpu
 

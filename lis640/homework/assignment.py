@@ -10,16 +10,16 @@ import msgspec
 from msgspec import Meta, Struct
 
 from lis640.course.exercises import Course
-from lis640.files import read_toml
-from lis640.frozen import Frozen, frozen_file, read_frozen
-from lis640.late import LatePolicy, LateTable, late_policy
-from lis640.seeds import private_seed, seed_file
+from lis640.homework.frozen import Frozen, frozen_file, read_frozen
+from lis640.homework.late import LatePolicy, LateTable, late_policy
+from lis640.storage.files import read_toml
+from lis640.storage.seeds import private_seed, seed_file
 from lis640_grader.errors import InputError
 from lis640_grader.questions import Question
 from lis640_grader.sandbox import Limits
 
 if TYPE_CHECKING:
-    from lis640.scheme import Scheme
+    from lis640.homework.scheme import Scheme
 
 FORMAT = 1
 
@@ -130,8 +130,8 @@ class Assignment:
         self, names: Sequence[str], seed: int | None = None, called: Sequence[str] = ()
     ) -> "Scheme":
         """`called` are not graded, but feedback may blame them. The seed defaults to our own."""
-        from lis640.answers import Asked
-        from lis640.scheme import Scheme
+        from lis640.homework.answers import Asked
+        from lis640.homework.scheme import Scheme
 
         asked = [Asked(n, self.questions[n], self.points[n]) for n in names if n in self.questions]
         exercises = [name for name in [*names, *called] if name not in self.questions]

@@ -18,7 +18,7 @@ def has_course() -> bool:
 
 def distribution() -> str:
     """The name under which this code was installed."""
-    folder = Path(__file__).parents[1].name
+    folder = Path(__file__).parents[2].name
     return folder if folder.startswith(PREFIX) else "lis640"
 
 

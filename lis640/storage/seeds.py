@@ -5,8 +5,8 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from lis640.files import read_toml, write_atomically
-from lis640.folders import data_folder
+from lis640.storage.files import read_toml, write_atomically
+from lis640.storage.folders import data_folder
 from lis640_grader.errors import InputError
 
 FORMAT = 1

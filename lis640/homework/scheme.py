@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from lis640.answers import Asked, marked, typed_answers
+from lis640.homework.answers import Asked, marked, typed_answers
 from lis640_grader.grading import Grader
 from lis640_grader.key import Key
 from lis640_grader.reading import Submission

@@ -1,0 +1,1 @@
+"""An assignment, from its file to a marking scheme and one graded submission."""

@@ -1,0 +1,1 @@
+"""The student's side, which a kit carries too: public cases, and checks of a saved file."""
