@@ -42,6 +42,8 @@ def build_key(exercise: Exercise, seed: int) -> Key:
     for attempt in range(DRAWS):
         try:
             with random_state_kept(), one_thread():
+                # For cases that use np.random or torch.randn: every TA must get the same ones.
+                seed_everything(Draw(seed, exercise.name, attempt, "shared").integer(0, 2**31))
                 return _build(exercise, Draw(seed, exercise.name, attempt))
         except _Unlucky as error:
             problem = str(error)
