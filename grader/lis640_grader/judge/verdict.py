@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..result import ExerciseResult
-from ..wire import Failure, Run
+from ..wire import Failure, Run, Table
 from .credit import share_earned
 from .example import example_of
 from .follow_through import following_through, gradient_checks
@@ -65,7 +65,8 @@ class _WrongAnswer:
         key, run = self.key, self.run
         near_misses = {*filter(has_extra_axis, self.wrong), *self._following_through}
         diagnoses = self._diagnoses()
-        difference, table = "", ()
+        difference = ""
+        table: Table = ()
         if self.case in run.tables and self.case in key.accepted[0].tables:
             tables = run.tables[self.case], key.accepted[0].tables[self.case]
             difference, table = first_difference(*tables)
