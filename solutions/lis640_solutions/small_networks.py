@@ -30,7 +30,7 @@ class SmallAlexNet(nn.Module):
             nn.Linear(512, num_classes),
         )
         # Without batchnorm, torch's default weights shrink the signal at each of the eight layers.
-        for layer in self.layers[:-1]:
+        for layer in list(self.layers)[:-1]:
             if isinstance(layer, nn.Conv2d | nn.Linear):
                 nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
 

@@ -23,16 +23,18 @@ CLASSES = 10
 MOST_BYTES = 2**30
 CIFAR_BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")
 CIFAR_SHAPE = (3, 32, 32)
-UNREADABLE = (OSError, EOFError, ValueError, LookupError, TypeError, SyntaxError, struct.error)
+UNREADABLE: tuple[type[Exception], ...] = (
+    *(OSError, EOFError, ValueError, LookupError, TypeError, SyntaxError),
+    *(struct.error, zlib.error, tarfile.TarError, pickle.UnpicklingError),
+)
 
 
 @contextmanager
 def reading(path: Path, *others: type[Exception], cure: str = "Get a new copy.") -> Iterator[None]:
     """Turns a failure to read into a message that names the file."""
-    failures = (*UNREADABLE, *others, zlib.error, tarfile.TarError, pickle.UnpicklingError)
     try:
         yield
-    except failures as error:
+    except UNREADABLE + others as error:
         cause = str(error).partition(". ")[0]
         raise InputError(f"{path} is damaged or unreadable ({cause}). {cure}") from error
 
