@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import msgspec
+
 from lis640_grader.errors import InputError
 
 IMAGE = "![Figure](data:image/png;base64,"
@@ -28,23 +30,28 @@ Cell = Text | Python
 
 
 def ipynb_bytes(cells: Iterable[Cell]) -> bytes:
-    import nbformat
-    from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-
-    made = [
-        new_markdown_cell(cell.markdown.strip(), id=f"cell-{number}")
-        if isinstance(cell, Text)
-        else new_code_cell(
-            cell.code.strip(), id=f"cell-{number}", metadata=_FOLDED if cell.folded else {}
-        )
-        for number, cell in enumerate(cells, 1)
-    ]
-    return f"{nbformat.writes(new_notebook(cells=made, metadata=_METADATA))}\n".encode()
+    """Written directly, since nbformat validates every cell, which is slow for a class's papers."""
+    made = [_notebook_cell(cell) | {"id": f"cell-{at}"} for at, cell in enumerate(cells, 1)]
+    notebook = {"cells": made, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
+    return msgspec.json.format(msgspec.json.encode(notebook, order="sorted"), indent=1) + b"\n"
 
 
 def script_bytes(cells: Iterable[Cell]) -> bytes:
     """In the "percent" format, which VS Code, Spyder and jupytext open as cells."""
     return "\n\n".join(map(_script_cell, cells)).encode()
+
+
+def _notebook_cell(cell: Cell) -> dict[str, object]:
+    if isinstance(cell, Text):
+        lines = cell.markdown.strip().splitlines(keepends=True)
+        return {"cell_type": "markdown", "metadata": {}, "source": lines}
+    return {
+        "cell_type": "code",
+        "execution_count": None,
+        "metadata": _FOLDED if cell.folded else {},
+        "outputs": [],
+        "source": cell.code.strip().splitlines(keepends=True),
+    }
 
 
 def _script_cell(cell: Cell) -> str:

@@ -1,5 +1,6 @@
 """The sympy formulas that the answers come from, loaded on first use. None needs torch."""
 
+import functools
 from random import Random
 from typing import Any
 
@@ -34,6 +35,7 @@ def slope_from_output(name: str, output: str) -> Any:
     return known.derivative.subs(known.formula, sympy.Symbol(output))
 
 
+@functools.cache
 def slope_of(name: str, inner: str, times: int = 1) -> str:
     """The derivative at `inner`, written with the activation's own name where that is shorter."""
     import sympy
@@ -56,6 +58,7 @@ def chain_rule_slips(name: str, k: int) -> list[Wrong]:
     ]
 
 
+@functools.cache
 def plots(name: str, slope_below: float = 0.1) -> tuple[Plot, Plot]:
     """The activation, and its derivative."""
     import sympy
