@@ -12,6 +12,12 @@ class AuthoringError(InputError):
     """A fault in a declaration. The message names the file, the exercise and the cure."""
 
 
+def refuse_newer(what: object, format: int, known: int) -> None:
+    """`what` is a path, or words for some stored data at the start of a sentence."""
+    if format > known:
+        raise InputError(f"{what} was made by a newer lis640. Upgrade to use it.")
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest match or else the choices."""
     choices = sorted(known)

@@ -4,5 +4,5 @@ download ──▶ intake ──▶ gradebook ──▶ standings ──▶ page
                          ▲     │          ▲
                          marking          roster, late policy, adjustments
 
-Only `homework`, `pool` and `cluster` know how a submission is marked.
+Only `homework`, `jobs` and `cluster` know how a submission is marked.
 """

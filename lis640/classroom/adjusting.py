@@ -27,6 +27,8 @@ def select(book: Gradebook, who: Sequence[str], item: str = WHOLE, group: str = 
         return Selection(groups[group].members, groups[group].exercise, group)
     directory = Directory(standings)
     students = [_only(directory.find(name), name, standings) for name in who]
+    numbered = {str(i.number): i.name for i in book.setup.items if i.number}
+    item = numbered.get(item.lower().removeprefix("q"), item)
     known = {*book.setup.names, *(name for student in students for name in student.adjustments)}
     if item != WHOLE and item not in known:
         raise unknown_name("exercise", item, known)

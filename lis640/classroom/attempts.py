@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from lis640.classroom.copies import newest_copies, original_name
 from lis640.classroom.layouts import Upload
+from lis640.classroom.plain import may_hold_code
 from lis640.classroom.records import Handin
 from lis640_grader.errors import InputError
 
@@ -62,8 +63,8 @@ def _importable(upload: Upload, among: list[Upload]) -> str:
 
 
 def _blackboard(uploads: list[Upload], files: Mapping[str, bytes], title: str) -> Handin:
-    """The newest attempt. Its receipt gives the student's name, and the login beyond doubt."""
-    newest = max(upload.order for upload in uploads)
+    """The newest attempt with code. A receipt gives the name, and the login beyond doubt."""
+    newest = max(uploads, key=lambda upload: (may_hold_code(upload.file), upload.order)).order
     handin = _handin([upload for upload in uploads if upload.order == newest], files)
     login, name = handin.id.removeprefix(title), ""
     for receipt in (upload for upload in uploads if not upload.file):
@@ -72,7 +73,7 @@ def _blackboard(uploads: list[Upload], files: Mapping[str, bytes], title: str) -
             if found and handin.id.endswith(f"_{found['login']}"):
                 login, name = found["login"], found["name"]
     attempts = len({upload.order for upload in uploads})
-    doubts = [f"The newest of {attempts} attempts was graded."] * (attempts > 1)
+    doubts = [f"Of {attempts} attempts, the newest with code was graded."] * (attempts > 1)
     return replace(handin, id=login, name=name, doubts=(*handin.doubts, *doubts))
 
 

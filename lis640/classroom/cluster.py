@@ -3,15 +3,14 @@
 import sys
 import threading
 import uuid
-from collections.abc import Generator
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
 
 from distributed import Client, KilledWorker, Worker, WorkerPlugin, as_completed, get_worker
 
-from lis640.classroom.pool import Job, Outcome, grade_job
-from lis640.classroom.versions import judging_code
+from lis640.classroom.jobs import Job, Outcome, Outcomes, grade_job
+from lis640.classroom.versions import judging_code, marking_code
 from lis640.homework.grading import start_sandbox
 from lis640.homework.scheme import Scheme
 from lis640_grader.errors import InputError
@@ -25,7 +24,7 @@ class _Grading(WorkerPlugin):
 
     def __init__(self, scheme: Scheme, hidden: list[Path], trust: bool, gpu: bool) -> None:
         self.scheme, self.hidden, self.trust, self.gpu = scheme, hidden, trust, gpu
-        self.version = judging_code()
+        self.version = judging_code(), marking_code()
         self.sandbox: Sandbox | None = None
 
     def setup(self, worker: Worker) -> None:
@@ -33,7 +32,7 @@ class _Grading(WorkerPlugin):
 
     def lane(self) -> Lane:
         with self.lock:
-            if self.version != judging_code():
+            if self.version != (judging_code(), marking_code()):
                 raise SandboxError("A worker has another version of lis640. Install the same one.")
             if self.sandbox is None:
                 self.sandbox = start_sandbox(self.trust, self.gpu)
@@ -59,7 +58,7 @@ def connect(address: str) -> Client:
 
 def grade_there(
     client: Client, jobs: list[Job], scheme: Scheme, hidden: list[Path], trust: bool, gpu: bool
-) -> Generator[tuple[Job, Outcome], None, None]:
+) -> Outcomes:
     """Dask gives the jobs of a worker that dies to another."""
     name = f"lis640-{uuid.uuid4().hex}"
     if not client.nthreads():

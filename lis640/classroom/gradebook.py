@@ -3,7 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from lis640.classroom.arrivals import page_name, settle
 from lis640.classroom.records import Adjustment, Mark, Receipt, Setup
 from lis640.classroom.roster import Roster
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 
 T = TypeVar("T")
 FILE, FORMAT = "gradebook.sqlite", 1
@@ -38,21 +38,26 @@ COMMIT;
 
 @contextmanager
 def open_gradebook(folder: Path | None, create: bool = True) -> Iterator["Gradebook"]:
-    """Without a folder it is kept in memory. One command at a time may have it open."""
+    """Without a folder it is kept in memory. One command at a time may have it open.
+
+    A new one in which nothing was begun, as after bad input, is removed again.
+    """
     path = folder / FILE if folder else None
-    if path and not path.exists():
-        _create(path, create)
+    made, book = _create(path, create) if path and not path.exists() else [], None
     try:
         with closing(sqlite3.connect(path or ":memory:", timeout=WAIT_SECONDS)) as database:
             _claim(database, path)
             book = Gradebook(database, folder)
-            if not create and book.fact("setup", Setup) is None:
+            if not (book.setup.items or create):
                 raise InputError(f"{path} holds no grades yet. Grade the class first.")
             yield book
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise InputError(f"{path} is in use by another command. Let that finish.") from None
         raise InputError(f"{path} cannot be used as a gradebook: {error}.") from error
+    finally:
+        if made and book and not book.setup.items:
+            _remove(*made)
 
 
 class Gradebook:
@@ -126,6 +131,10 @@ class Gradebook:
     def drop(self, receipt: Receipt) -> None:
         """Its adjustments stay, and apply to any other submission under its id."""
         self.set_fact("dropped", self.dropped | {receipt.handin.id: receipt.digest})
+        self.remove(receipt)
+
+    def remove(self, receipt: Receipt) -> None:
+        """Unlike a dropped submission, it may come again."""
         self._write("DELETE FROM submissions WHERE id = ?", [(receipt.handin.id,)])
 
     def work(self, receipt: Receipt) -> bytes:
@@ -204,20 +213,29 @@ class Gradebook:
 def _claim(database: sqlite3.Connection, path: Path | None) -> None:
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     version = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT:
-        raise InputError(f"{path} was made by a newer lis640. Upgrade to use it.")
+    refuse_newer(path, version, FORMAT)
     database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
     database.executescript(_SCHEMA if version == 0 else "BEGIN EXCLUSIVE; COMMIT;")
 
 
-def _create(path: Path, allowed: bool) -> None:
+def _create(path: Path, allowed: bool) -> list[Path]:
+    """Returns the file, then the folders that had to be made for it."""
     if not allowed:
-        raise InputError(f"{path.parent} holds no {FILE}. Name the folder that --out was given.")
+        raise InputError(f"{path.parent} holds no {FILE}. Grade first, and name that folder.")
+    made = [path, *(folder for folder in path.parents if not folder.exists())]
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)  # it holds the seed
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    return made
+
+
+def _remove(file: Path, *folders: Path) -> None:
+    with suppress(OSError):
+        file.unlink()
+        for folder in folders:
+            folder.rmdir()
 
 
 def _json(value: object) -> str:

@@ -1,6 +1,6 @@
 """Where a class's code runs: on this machine, or on a cluster. Light, so that it can go first."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from lis640_grader.errors import InputError
 
 if TYPE_CHECKING:
     from lis640.classroom.homework import Graders
-    from lis640.classroom.pool import Job, Outcome
+    from lis640.classroom.jobs import Job, Outcomes
     from lis640.homework.scheme import Scheme
 
 
@@ -18,14 +18,12 @@ if TYPE_CHECKING:
 def on_this_machine(processes: int | None, trust: bool, gpu: bool = False) -> Iterator["Graders"]:
     with start_sandbox(trust, gpu) as sandbox:
 
-        def grade(
-            jobs: list["Job"], scheme: "Scheme", hidden: list[Path]
-        ) -> Generator[tuple["Job", "Outcome"], None, None]:
-            from lis640.classroom.pool import cores, grade_here
+        def grade(jobs: list["Job"], scheme: "Scheme", hidden: list[Path]) -> "Outcomes":
+            from lis640.classroom.jobs import grade_here
 
             sandbox.hide(*hidden)
             sandbox.prepare(scheme.grader.plans())
-            return grade_here(jobs, scheme, sandbox.lane(), processes or cores())
+            return grade_here(jobs, scheme, sandbox.lane(), processes)
 
         yield grade
 

@@ -49,7 +49,7 @@ def wrong_answers(standings: Iterable[Standing]) -> list[Group]:
     members: dict[tuple[str, str, str | None], list[Standing]] = defaultdict(list)
     for standing in standings:
         for name, mark in standing.marks.items():
-            if not mark.pending and (id := group_id(mark.result)):
+            if not (mark.pending or mark.by_hand) and (id := group_id(mark.result)):
                 mistake = mark.result.mistake
                 members[id, name, None if mistake in VAGUE else mistake].append(standing)
     groups = [Group(*key, tuple(students)) for key, students in members.items()]

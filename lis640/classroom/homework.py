@@ -1,18 +1,18 @@
 """Grades a class's homework: whatever in the gradebook lacks a current result."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from lis640.classroom.gradebook import Gradebook, open_gradebook
 from lis640.classroom.intake import Download, open_download
-from lis640.classroom.pool import Job, Outcome
+from lis640.classroom.jobs import Job, Outcomes
+from lis640.classroom.parallel import progress
 from lis640.classroom.publishing import Published, publish
 from lis640.classroom.records import Handin, Mark, Receipt, Setup
 from lis640.classroom.roster import read_roster
 from lis640.classroom.submissions import called_by_any, defined_by_any, read_submissions
-from lis640.classroom.summary import progress
 from lis640.classroom.versions import items_of
 from lis640.homework.answers import UNREADABLE
 from lis640.homework.assignment import Assignment
@@ -23,7 +23,7 @@ from lis640_grader.reading import read_submission
 from lis640_grader.result import ExerciseResult
 
 # Grades jobs, in any order, while keeping the paths from students' code.
-Graders = Callable[[list[Job], Scheme, list[Path]], Generator[tuple[Job, Outcome], None, None]]
+Graders = Callable[[list[Job], Scheme, list[Path]], Outcomes]
 _REVIEWED: dict[str | None, str] = {
     "timeout": "It ran out of time. The code may be right, but slow.",
     "forbidden": "It uses a banned shortcut.",
@@ -53,7 +53,7 @@ def grade_class(request: Request, graders: Graders) -> tuple[Published, int]:
     with open_gradebook(request.out) as book:
         earlier = book.receipts().values()
         download = _open(request, own, [receipt.handin for receipt in earlier])
-        arrivals = read_submissions(download)
+        arrivals = read_submissions(download, assignment.course.listings)
         new = [work for _, work in arrivals if work]
         works = list({*new, *(book.work(receipt) for receipt in earlier if not receipt.problem)})
         names, basis = chosen or _defined(request, book, arrivals, works)
@@ -65,7 +65,7 @@ def grade_class(request: Request, graders: Graders) -> tuple[Published, int]:
         book.begin(setup, roster, anew=request.regrade)
         book.receive(arrivals)
         marked = _mark(book, lambda jobs: graders(jobs, scheme, [request.path, *own]))
-        return publish(book, _ignored(download)), marked
+        return publish(book, download.doubts), marked
 
 
 def _open(request: Request, own: list[Path], earlier: list[Handin]) -> Download:
@@ -102,38 +102,29 @@ def _check_same_list(book: Gradebook, names: list[str]) -> None:
         )
 
 
-def _mark(
-    book: Gradebook, grade: Callable[[list[Job]], Generator[tuple[Job, Outcome], None, None]]
-) -> int:
-    marks, receipts, jobs = book.marks(), {}, []
+def _mark(book: Gradebook, grade: Callable[[list[Job]], Outcomes]) -> int:
+    marks, jobs = book.marks(), []
     for receipt, names in book.unmarked():
         id = receipt.handin.id
         # Feedback on a wrong answer may blame an exercise that it calls.
         names += [n for n, mark in marks[id].items() if any(o in mark.result.code for o in names)]
-        receipts[id] = receipt
         jobs.append(Job(id, book.work(receipt), tuple(names)))
-    if not jobs:
-        return 0
-    with progress("Grading", len(jobs)) as advance, closing(grade(jobs)) as outcomes:
-        for job, outcome in outcomes:
-            record_outcome(book, receipts[job.id], outcome)
-            advance()
+    if jobs:
+        record_outcomes(book, "Grading", grade(jobs), len(jobs))
     return len(jobs)
 
 
-def record_outcome(book: Gradebook, receipt: Receipt, outcome: Outcome) -> None:
-    if isinstance(outcome, str):
-        book.record(receipt, [], failure=outcome)
-    else:
-        book.record(receipt, map(_as_mark, outcome.exercises), outcome.notes)
+def record_outcomes(book: Gradebook, title: str, outcomes: Outcomes, total: int) -> None:
+    """Each as it arrives, so that a killed run loses none."""
+    receipts = book.receipts()
+    with progress(title, total) as advance, closing(outcomes):
+        for job, outcome in outcomes:
+            if isinstance(outcome, str):
+                book.record(receipts[job.id], [], failure=outcome)
+            else:
+                book.record(receipts[job.id], map(_as_mark, outcome.exercises), outcome.notes)
+            advance()
 
 
 def _as_mark(result: ExerciseResult) -> Mark:
     return Mark(result, _REVIEWED.get(result.status) or _REVIEWED.get(result.mistake, ""))
-
-
-def _ignored(download: Download) -> list[str]:
-    if not (paths := download.ignored):
-        return []
-    more = f" and {len(paths) - 10} more" if len(paths) > 10 else ""
-    return [f"Left out, as no student's submission: {', '.join(paths[:10])}{more}."]

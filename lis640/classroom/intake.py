@@ -15,7 +15,7 @@ from lis640.classroom.copies import MANY, without_look_alikes
 from lis640.classroom.gradebook import FILE as GRADEBOOK
 from lis640.classroom.layouts import GRADESCOPE_METADATA, uploads
 from lis640.classroom.output import is_output
-from lis640.classroom.plain import holds_a_class, plain_handins, sole_folder, top_name
+from lis640.classroom.plain import holds_a_class, plain_handins, sole_container, top_name
 from lis640.classroom.records import Handin
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Limits, archive_files, folder_files
@@ -23,7 +23,7 @@ from lis640_grader.reading.files import MB, LazyFiles, is_stray, read_file
 
 # Each student's own limits apply when their files are read.
 WHOLE_CLASS = Limits(total_bytes=50_000 * MB, entries=2_000_000, depth=2000)
-MAX_STUDENTS = 50_000
+MAX_STUDENTS, MAX_WRAPPERS = 50_000, 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,12 @@ class Download:
     def files(self, handin: Handin) -> Mapping[str, bytes]:
         """A student's files under their own names, read on demand."""
         return _renamed(self.contents, handin.files)
+
+    @property
+    def doubts(self) -> list[str]:
+        more = f" and {len(self.ignored) - 10} more" * (len(self.ignored) > 10)
+        listed = ", ".join(self.ignored[:10])
+        return [f"Left out, as no student's submission: {listed}{more}."] * bool(listed)
 
 
 def open_download(
@@ -76,12 +82,16 @@ def _contents(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
             _with_empty_folders(path, folder_files(path, WHOLE_CLASS)), path, skip
         )
     elif path.suffix.lower() == ".zip":
-        packed = archive_files(path, WHOLE_CLASS)
-        files = _renamed(packed, {_repaired(name): name for name in packed})
+        files = _unpacked(path, path.name)
     else:
         return _own(path, skip)
     named = uploads([path.name + "/" * path.is_dir()])
     return _own(path, skip) if named and not uploads(files) and _is_small(files) else files
+
+
+def _unpacked(archive: Path | bytes, name: str) -> Mapping[str, bytes]:
+    packed = archive_files(archive, WHOLE_CLASS, name)
+    return _renamed(packed, {_repaired(name): name for name in packed})
 
 
 def _is_small(files: Iterable[str]) -> bool:
@@ -99,16 +109,27 @@ def _own(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
 def _unwrapped(
     files: Mapping[str, bytes], path: Path, known: Collection[str]
 ) -> Mapping[str, bytes]:
-    """Takes off the folders that hold the whole class."""
-    while folder := sole_folder(files):
-        inside = _renamed(files, {p.removeprefix(folder): p for p in files if p.startswith(folder)})
+    """Takes off the folders and zips that hold the whole class."""
+    for _ in range(MAX_WRAPPERS):
+        if not (folder := sole_container(files)) or not (inside := _inside(folder, files)):
+            break
         if named := len(uploads(files)):
-            if len(uploads(inside)) < named:
+            if len(uploads(inside)) < named or not folder.endswith("/"):
                 break
         elif folder in known or not holds_a_class(folder, inside, path.stem):
             break
         files = inside
     return files
+
+
+def _inside(container: str, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
+    if container.endswith("/"):
+        names = {path.removeprefix(container): path for path in files if path.startswith(container)}
+        return _renamed(files, names)
+    try:
+        return _unpacked(files[container], container)
+    except InputError:
+        return {}  # it is then read as one student's, which tells what is wrong with it
 
 
 def _with_empty_folders(folder: Path, files: Mapping[str, bytes]) -> Mapping[str, bytes]:

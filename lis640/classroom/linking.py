@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from lis640.classroom.records import Handin
-from lis640.classroom.roster import Person, Roster, fold
+from lis640.classroom.roster import Person, Roster, fold, id_key
 
 MIN_ID_IN_NAME = 4  # the 1 of hw_1_ann is nobody's id
+_CURE = "Use a roster that has its id, such as the LMS's own."
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,6 @@ def link(handins: Sequence[Handin], roster: Roster) -> dict[str, Link]:
     return {id: _link(people, claims) for id, people in found.items()}
 
 
-def id_key(text: str) -> str:
-    """An id without its case, or the zeros that a spreadsheet drops."""
-    return text.lstrip("0") or "0" if text.isdecimal() else text.casefold()
-
-
 def name_keys(name: str) -> set[str]:
     """A name with its words in any rotation, as in 'Ann Lee', 'Lee, Ann' and Canvas's 'leeann'."""
     words = [fold(word) for word in re.split(r"[\s,_.]+", name)]
@@ -42,10 +38,11 @@ def name_keys(name: str) -> set[str]:
 
 def _link(people: list[Person], claims: dict[Person, list[str]]) -> Link:
     if not people:
-        return Link(doubt="Nobody on the roster matches it.")
+        return Link(doubt=f"Nobody on the roster matches it. {_CURE}")
     if len(people) > 1:
         listed = " or ".join(f"{person.name} ({person.id})" for person in people[:5])
-        return Link(None, f"It could be by {listed}, so it is linked to neither.", tuple(people))
+        doubt = f"It could be by {listed}, so it is linked to neither. {_CURE}"
+        return Link(None, doubt, tuple(people))
     if len(rivals := claims[people[0]]) > 1:
         doubt = (
             f"The submissions {' and '.join(rivals[:5])} all match {people[0].name or people[0].id}"

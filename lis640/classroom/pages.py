@@ -2,8 +2,8 @@
 
 import shlex
 import statistics
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from lis640.classroom.records import Setup
 from lis640.classroom.review import Doubt
 from lis640.classroom.standings import Standing
 from lis640.feedback.html import render
+from lis640_grader.result import ExerciseResult
 
 BANDS = 10
 
@@ -43,7 +44,7 @@ def report_page(
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         bands=_bands(standings),
-        rates=[_rate(index, graded) for index in range(len(setup.items))] if graded else [],
+        rates=list(_rates(graded)),
         mistakes=[group for group in groups if group.mistake],
         behaviours=[group for group in groups if not group.mistake],
         review=review,
@@ -58,11 +59,14 @@ def _bands(standings: Sequence[Standing]) -> list[int]:
     return [counts[band] for band in range(BANDS)]
 
 
-def _rate(index: int, graded: Sequence[Standing]) -> _Rate:
-    results = [standing.exercises[index] for standing in graded]
-    return _Rate(
-        results[0].name,
-        Counter(result.status for result in results),
-        statistics.fmean(result.score for result in results),
-        max(result.max_score for result in results),
-    )
+def _rates(graded: Sequence[Standing]) -> Iterator[_Rate]:
+    """Answers that await a mark are left out."""
+    marked = defaultdict[str, list[ExerciseResult]](list)
+    for standing in graded:
+        for result in standing.exercises:
+            marked[result.name] += [result] * (result.name not in standing.pending)
+    for name, results in marked.items():
+        if results:
+            mean = statistics.fmean(result.score for result in results)
+            statuses = Counter[str](result.status for result in results)
+            yield _Rate(name, statuses, mean, max(result.max_score for result in results))

@@ -29,7 +29,7 @@ def plain_handins(paths: Iterable[str], known: Mapping[str, str]) -> list[Handin
             stems[_stem(top)].append(top)
     handins: dict[str, Handin] = {}
     for stem, tops in stems.items():
-        tops = [top for top in tops if _may_hold_code(top)] or tops[:1]
+        tops = [top for top in tops if may_hold_code(top)] or tops[:1]
         for top in tops:
             id = known.get(top) or (stem if len(tops) == 1 else top)
             id = top if id in handins or (id != stem and id in stems) else id
@@ -47,15 +47,15 @@ def top_name(path: str) -> str:
     return "".join(path.partition("/")[:2])
 
 
-def sole_folder(paths: Iterable[str]) -> str:
+def sole_container(paths: Iterable[str]) -> str:
     tops = [top for top in _entries(paths) if not _is_clerical(top)]
-    return tops[0] if len(tops) == 1 and tops[0].endswith("/") else ""
+    return tops[0] if len(tops) == 1 and tops[0].lower().endswith(("/", ".zip")) else ""
 
 
 def holds_a_class(folder: str, files: Mapping[str, bytes], download: str) -> bool:
-    """Whether the only folder of a download, which has these files, is more than one student's."""
-    inside = {top: paths for top, paths in _entries(files).items() if _may_hold_code(top)}
-    named_so = folder[:-1].casefold() in (download.casefold(), "submissions")
+    """Whether a download's only folder or zip, with these files, is more than one student's."""
+    inside = {top: paths for top, paths in _entries(files).items() if may_hold_code(top)}
+    named_so = _stem(folder).casefold() in (download.casefold(), "submissions")
     packed = len(inside) > 1 and all(top.lower().endswith(("/", ".zip")) for top in inside)
     if (named_so and inside) or packed or len(inside) >= MANY or uploads(_entries(files)):
         return True
@@ -79,10 +79,10 @@ def _stem(top: str) -> str:
     return SOURCE_SUFFIX.sub("", top) if SOURCE_SUFFIX.search(top) else posixpath.splitext(top)[0]
 
 
-def _may_hold_code(top: str) -> bool:
+def may_hold_code(top: str) -> bool:
     return top.lower().endswith(("/", ".zip")) or bool(SOURCE_SUFFIX.search(top))
 
 
 def _is_clerical(top: str) -> bool:
     """Any other file, such as a PDF, is a student's, who is told why it cannot be graded."""
-    return top == "__init__.py" or (bool(CLERICAL.search(top)) and not _may_hold_code(top))
+    return top == "__init__.py" or (bool(CLERICAL.search(top)) and not may_hold_code(top))

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from lis640.homework.late import LatePolicy
-from lis640_grader.result import ExerciseResult
+from lis640_grader.result import ExerciseResult, Status
 
 Lms = Literal["", "Canvas", "Moodle", "Blackboard", "Gradescope"]
 WHOLE = ""  # the item of an adjustment to a whole submission
@@ -18,6 +18,7 @@ class Item(Struct, frozen=True):
     name: str
     points: float
     version: str
+    number: int = 0  # as printed on an exam's paper
 
 
 class Table(Struct, frozen=True):
@@ -79,6 +80,7 @@ class Mark(Struct, frozen=True):
     result: ExerciseResult
     review: str = ""  # why someone must look at it; it is settled by giving it a score
     pending: bool = False  # it has no score until someone gives it one
+    by_hand: bool = False  # so it says nothing of how the answer behaves
 
 
 class Adjustment(Struct, frozen=True):
@@ -99,3 +101,8 @@ class Adjustment(Struct, frozen=True):
 
     def applied(self, score: float) -> float:
         return round(max(0, (score if self.score is None else self.score) + self.add), 4)
+
+
+def by_hand(name: str, score: float, points: float, answer: str) -> ExerciseResult:
+    status: Status = "passed" if score >= points else "failed"
+    return ExerciseResult(name, status, score, points, None, "It was marked by hand.", code=answer)

@@ -13,17 +13,19 @@ from lis640_grader.errors import InputError
 
 # Headers, folded. Where a list has several kinds of id, the first here is the student's `id`.
 _IDS = (
-    r"(student|stu)?(id|identifier)|s?uid|sid|student(number|no|nr|num|idnumber|idno)"
-    r"|id(number|no)|(university|campus|school)id|(matric|matrikel|registration|roll).*",
+    r"(student|stu)?(id|identifier)|s?uid|sid|(university|campus|school)id|matric|roll"
+    r"|(student|studentid|id|matric|matriculation|matrikel|registration|reg|roll)"
+    r"(number|nummer|no|nr|num|id)",
     r"sisuserid|(canvas|moodle|lms)?(user)?id|orgdefinedid",
     r"(sis)?login(id|name)?|user(name)?|netid",
     r"(student)?e?mail(address)?",
 )
-_FULL, _FIRST = r"(student|full|display)?name|student", r"(first|given|fore)names?|first|vorname"
-_LAST, _TIME = r"(last|family|sur)name|last|nachname", r"submitted(at|on)?|submissiontime|handedin"
+_FULL = r"(student|full|display)?name|student|.*(last(name)?first|first(name)?last)(name)?"
+_FIRST, _LAST = r"(first|given|fore)name|first|vorname", r"(last|family|sur)name|last|nachname"
+_TIME = r"submitted(at|on)?|submissiontime|handedin"
 _PARTICIPANT = re.compile(r"(\D*[^\W\d_]\D*?)(\d+)")
-_NOT_A_STUDENT = re.compile("pointspossible|studenttest|teststudent")
-_REMARK = re.compile(r"(grand )?(totals?|count|average|mean)\b|#|.*: ", re.IGNORECASE)
+_NOT_A_STUDENT = re.compile("pointspossible|studenttest|teststudent")  # in Canvas's gradebook
+_REMARK = re.compile(r"(grand )?(totals?\b|(count|average|mean)\b(?! [^\W\d]))|#|.*: ", re.I)
 MAX_TITLE_ROWS = 30
 
 
@@ -42,17 +44,40 @@ class Roster(Struct, frozen=True):
 
 
 def read_roster(path: Path) -> Roster:
-    for rows in read_sheets(path):
+    sheets = read_sheets(path)
+    for rows in sheets:
         if (start := _header_index(rows)) is not None:
-            lms = _lms(rows[start:])
-            people = _distinct(path, _people(rows[start:], lms), start + 1)
-            if not people:
-                raise InputError(f"{path} has a header, but lists no student.")
-            return Roster(people, lms, rows[start:])
+            return _roster(path, _with_whole_names(path, rows[start:], start + 1), start + 1)
+    for rows in sheets:
+        if rows and len(rows[0]) == 1:  # a bare list
+            are_names = any(" " in cell for (cell,) in rows)
+            return _roster(path, [["name" if are_names else "id"], *rows], 0)
     raise InputError(
         f"{path} has no header row that names a column of students. "
-        "Name one of them id, student id, username, email or name."
+        "Add one, and call a column id, student id, username, email or name."
     )
+
+
+def _roster(path: Path, rows: Rows, header_line: int) -> Roster:
+    lms = _lms(rows)
+    if people := _distinct(path, _people(rows, lms), header_line):
+        return Roster(people, lms, rows)
+    raise InputError(f"{path} has a header, but lists no student.")
+
+
+def _with_whole_names(path: Path, rows: Rows, header_line: int) -> Rows:
+    """Typed into a CSV file without quotes, `Lee, Ann` falls into two cells."""
+    width = max(index for index, title in enumerate(rows[0], 1) if title)
+    for column in columns(rows[0], _FULL)[:1]:
+        for line, row in enumerate(rows, header_line):
+            if row[column] and " " not in row[column] and any(row[width : width + 1]):
+                if width == 1:
+                    return [[", ".join(filter(None, row[:2]))] for row in rows]
+                raise InputError(
+                    f"{path}, row {line}, has more cells than the header. Put a name that has a "
+                    'comma in quotes, as in "Lee, Ann", or give every column a header.'
+                )
+    return rows
 
 
 def fold(text: str) -> str:
@@ -60,8 +85,15 @@ def fold(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
+def id_key(text: str) -> str:
+    """An id without its case, or the zeros that a spreadsheet drops."""
+    return text.lstrip("0") or "0" if text.isdecimal() else text.casefold()
+
+
 def columns(header: list[str], pattern: str) -> list[int]:
-    return [index for index, title in enumerate(header) if re.fullmatch(pattern, fold(title))]
+    """A title may be in the plural, and may have # for the word number."""
+    titles = (fold(title.replace("#", "number")) for title in header)
+    return [index for index, title in enumerate(titles) if re.fullmatch(f"({pattern})s?", title)]
 
 
 def maximum_column(rows: Rows) -> int | None:
@@ -78,13 +110,20 @@ def maximum_column(rows: Rows) -> int | None:
 
 def _header_index(rows: Rows) -> int | None:
     """The row that names the most columns: a title above it may name one too."""
-    pattern = "|".join([*_IDS, _FULL, _FIRST, _LAST])
-    counts = [len(columns(row, pattern)) for row in rows[:MAX_TITLE_ROWS]]
+    top = [(at, row) for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if any(row)]
+    counts = [_titles_in(rows, at) for at, _ in top]
     if any(counts):
-        return counts.index(max(counts))
-    wide = (index for index, row in enumerate(rows[:MAX_TITLE_ROWS]) if sum(map(bool, row)) > 5)
-    start = next(wide, None)
+        best = counts.index(max(counts))
+        return top[best + (counts[best + 1 : best + 2] == [max(counts)])][0]
+    start = next((at for at, row in top if sum(map(bool, row)) > 5), None)
     return start if start is not None and _lms(rows[start:]) == "Moodle" else None
+
+
+def _titles_in(rows: Rows, at: int) -> int:
+    """A word that the row above or below repeats, such as the role Student, is no title."""
+    near = rows[max(0, at - 1) : at] + rows[at + 1 : at + 2]
+    named = columns(rows[at], "|".join([*_IDS, _FULL, _FIRST, _LAST]))
+    return sum(all(row[column] != rows[at][column] for row in near) for column in named)
 
 
 def _lms(rows: Rows) -> Lms:
@@ -97,7 +136,7 @@ def _lms(rows: Rows) -> Lms:
     if len(words) == 1 and (word := words.pop()) and (len(word) > 4 or not word.isascii()):
         if header[0] == "identifier" and fold(word) == "participant":
             return "Moodle"
-        if not columns(rows[0], _FULL) and maximum_column(rows):
+        if not columns(rows[0], f"{_FULL}|{_FIRST}|{_LAST}") and maximum_column(rows):
             return "Moodle"
     return ""
 
@@ -124,9 +163,7 @@ def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
     for number, row in enumerate(rows):
         keys = [re.sub(r"^(\d+)\.0$", r"\1", row[index]) for index in ids if fold(row[index])]
         name = " ".join(" ".join(row[index] for index in names).split())
-        if row == header or not (keys or name) or _NOT_A_STUDENT.fullmatch(fold(name)):
-            continue
-        if _is_remark(row, keys, name, lms):
+        if row == header or not (keys or name) or _is_remark(row, keys, name, lms):
             continue
         if lms == "Moodle":
             keys[0] = _PARTICIPANT.sub(r"\2", keys[0])
@@ -136,16 +173,20 @@ def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
 
 def _is_remark(row: list[str], keys: list[str], name: str, lms: Lms) -> bool:
     """Such as a total under the list, or Canvas's row on posting."""
-    if lms:
-        return not (_PARTICIPANT.fullmatch(row[0]) if lms == "Moodle" else keys)
+    if lms == "Moodle":
+        return not _PARTICIPANT.fullmatch(row[0])
+    if lms == "Canvas":
+        return not keys or bool(_NOT_A_STUDENT.fullmatch(fold(name)))
     return not (keys and name) and bool(_REMARK.match(name or keys[0]))
 
 
 def _distinct(path: Path, people: Iterable[Person], header_line: int) -> tuple[Person, ...]:
     """A student may be listed twice, as for two sections. Two students may not share an id."""
     found: dict[str, Person] = {}
+    spellings: dict[tuple[str, str], Person] = {}
     for person in people:
-        first = found.setdefault(person.id, person)
+        alike = spellings.setdefault((id_key(person.id), _words(person.name)), person)
+        first = found.setdefault(alike.id, person)
         lines = f"rows {first.row + header_line} and {person.row + header_line}"
         if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id):
             raise InputError(
@@ -154,6 +195,10 @@ def _distinct(path: Path, people: Iterable[Person], header_line: int) -> tuple[P
             )
         if first is not person and person.id == person.name:
             raise InputError(f"{path}: {lines} both name {person.name}. Add a column of ids.")
-        if fold(first.name) != fold(person.name):
+        if _words(first.name) != _words(person.name):
             raise InputError(f"{path}: {lines} give the id {person.id} to two students.")
     return tuple(found.values())
+
+
+def _words(name: str) -> str:
+    return " ".join(sorted(map(fold, name.replace(",", " ").split())))

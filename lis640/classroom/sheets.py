@@ -18,7 +18,7 @@ from lis640_grader.reading import Limits
 from lis640_grader.reading.files import MB, read_file
 
 MAX_BYTES, MAX_UNPACKED, MAX_ROWS, MAX_COLUMNS = 20 * MB, 200 * MB, 100_000, 2000
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t;,|"  # a tie goes to the first, since names hold commas
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\r]")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -80,7 +80,7 @@ def _csv(path: Path, data: bytes) -> Rows:
 
     readings = from_bytes(data, threshold=math.inf, cp_isolation=["utf_8", "utf_16", "cp1252"])
     text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if text is None:
+    if text is None or "\0" in str(text):
         raise InputError(f"{path} is not a CSV file or an .xlsx workbook. Save it as CSV UTF-8.")
 
     def rows(separator: str, count: int) -> Rows:
@@ -93,10 +93,10 @@ def _csv(path: Path, data: bytes) -> Rows:
         raise InputError(f"{path} cannot be read as CSV: {error}.") from None
 
 
-def _regularity(rows: Rows) -> tuple[int, int]:
+def _regularity(rows: Rows) -> int:
     """The right separator cuts the most rows into the same number of cells."""
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+    return max(widths.values(), default=0)
 
 
 def _workbook(path: Path, data: bytes) -> list[Rows]:

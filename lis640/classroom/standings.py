@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from lis640.classroom.gradebook import Gradebook
-from lis640.classroom.linking import Link, id_key, link, name_keys
-from lis640.classroom.records import WHOLE, Adjustment, Mark, Receipt, Setup
-from lis640.classroom.roster import Person, fold
+from lis640.classroom.linking import Link, link, name_keys
+from lis640.classroom.records import WHOLE, Adjustment, Mark, Receipt, Setup, by_hand
+from lis640.classroom.roster import Person, fold, id_key
 from lis640.homework.late import LatePolicy, parse_time
 from lis640_grader.errors import InputError
 from lis640_grader.result import ExerciseResult
@@ -98,12 +98,15 @@ class Standing:
 
     @cached_property
     def exercises(self) -> tuple[ExerciseResult, ...]:
-        return tuple(
-            replace(result, score=self.adjustments[name].applied(result.score))
-            if name in self.adjustments
-            else result
-            for name, result in self.automatic.items()
-        )
+        return tuple(map(self._adjusted, self.automatic.values()))
+
+    def _adjusted(self, result: ExerciseResult) -> ExerciseResult:
+        if (made := self.adjustments.get(result.name)) is None:
+            return result
+        score, mark = made.applied(result.score), self.marks.get(result.name)
+        if mark and mark.pending and made.changes_points:
+            return by_hand(result.name, score, result.max_score, result.code)
+        return replace(result, score=score)
 
     @property
     def earned(self) -> float:
@@ -117,9 +120,9 @@ class Standing:
     def score(self) -> float | None:
         """None is no grade, which is not a zero."""
         whole = self.adjustments.get(WHOLE, Adjustment(self.key, WHOLE))
-        by_hand = any(made.changes_points for made in self.adjustments.values())
+        adjusted = any(made.changes_points for made in self.adjustments.values())
         pending = self.status == "ungraded" and whole.score is None
-        if pending or not (self.status == "graded" or by_hand):
+        if pending or not (self.status == "graded" or adjusted):
             return None
         return whole.applied(self.earned - self.penalty)
 

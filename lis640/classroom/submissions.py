@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import msgspec
 
+from lis640.classroom.copies import MANY, original_name
 from lis640.classroom.intake import Download
 from lis640.classroom.layouts import uploads
 from lis640.classroom.records import Handin, Receipt
@@ -18,10 +20,12 @@ READERS = 4  # most of reading is unzipping, which runs in parallel
 _DEFINED = re.compile(r"^[ \t]*(?:def|class) +(\w+)", re.MULTILINE)
 
 
-def read_submissions(download: Download) -> list[tuple[Receipt, bytes]]:
+def read_submissions(
+    download: Download, exercises: Collection[str] = ()
+) -> list[tuple[Receipt, bytes]]:
     """Each with its encoded Submission, which is empty if the receipt names a problem."""
     with ThreadPoolExecutor(READERS) as threads:
-        return list(threads.map(partial(_read, download), download.handins))
+        return list(threads.map(partial(_read, download, exercises), download.handins))
 
 
 def decoded(work: bytes) -> Submission:
@@ -57,12 +61,22 @@ def _texts(submission: Submission) -> Iterator[str]:
     return (cell.text for file in submission.files for cell in file.cells)
 
 
-def _read(download: Download, handin: Handin) -> tuple[Receipt, bytes]:
+def _holds_many(submission: Submission, exercises: Collection[str]) -> bool:
+    """Such as an LMS download, or the folder of one section."""
+    inner = [file.path.partition(".zip/")[2] for file in submission.files]
+    definers = defaultdict(set)
+    for file in submission.files if len(submission.files) >= MANY else ():
+        for name in {name for cell in file.cells for name in _DEFINED.findall(cell.text)}:
+            definers[name].add(original_name(file.path))
+    rivals = max((len(definers[name]) for name in exercises if name in definers), default=0)
+    return rivals >= MANY or len({upload.owner for upload in uploads(inner)}) > 1
+
+
+def _read(download: Download, exercises: Collection[str], handin: Handin) -> tuple[Receipt, bytes]:
     try:
         submission = submission_from_files("The submission", download.files(handin))
-        inner = [f.path.partition(".zip/")[2] for f in submission.files if not handin.lms]
-        if len({upload.owner for upload in uploads(inner)}) > 1:
-            raise InputError("It is an LMS download of many students. Grade that zip itself.")
+        if not handin.lms and _holds_many(submission, exercises):
+            raise InputError("It holds the work of many students. Grade it by itself, as a class.")
     except InputError as error:
         digest = hashlib.sha256(ascii((str(error), *handin.files)).encode()).hexdigest()
         return Receipt(handin, str(download.path), digest, problem=str(error)), b""

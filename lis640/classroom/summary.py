@@ -4,8 +4,7 @@ import json
 import statistics
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,17 +20,6 @@ from lis640_grader.result import SubmissionResult
 MAX_LINES, MAX_MOVES, MAX_MISTAKES, MAX_NAMES = 12, 50, 5, 6
 
 Section = tuple[str, list[str]]  # a title and its lines
-
-
-@contextmanager
-def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
-    """Shows a bar on standard error, and gives the function that moves it on."""
-    if not sys.stderr.isatty():
-        yield lambda: None
-        return
-    # Click's bar needs no thread, so that the process may still fork.
-    with click.progressbar(length=total, label=title, show_pos=True, file=sys.stderr) as bar:
-        yield lambda: bar.update(1)
 
 
 def show(published: Published, as_json: bool = False, marked: int | None = None) -> None:

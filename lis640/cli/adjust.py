@@ -31,14 +31,14 @@ def command(
     drop: bool,
     as_json: bool,
 ) -> None:
-    """Rescore or comment on some students, or a whole group, of a graded class.
+    """Rescore or comment on some students, or a whole group, of graded homework or an exam.
 
     A student is named by an id, a login, an email address or a name.
     """
     from lis640.classroom import adjusting
-    from lis640.classroom.gradebook import open_gradebook
-    from lis640.classroom.publishing import publish
     from lis640.classroom.summary import show_changes
+
+    from ._grades import open_grades
 
     if bool(students) == bool(group) or (group and exercise):
         raise click.UsageError("Name some students, or else a --group.")
@@ -46,7 +46,7 @@ def command(
         raise click.UsageError("Give --score, --add or --comment; or else --undo or --drop.")
     if drop and (group or exercise):
         raise click.UsageError("--drop takes out a whole submission: name only the student.")
-    with open_gradebook(folder, create=False) as book:
+    with open_grades(folder) as (book, publish):
         chosen = adjusting.select(book, students, exercise, group)
         if undo:
             adjusting.undo(book, chosen)
@@ -54,4 +54,4 @@ def command(
             adjusting.drop(book, chosen)
         else:
             adjusting.adjust(book, chosen, score, add, comment)
-        show_changes(publish(book), as_json, len(chosen.students))
+        show_changes(publish(), as_json, len(chosen.students))

@@ -1,17 +1,15 @@
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ._class_options import roster_option
+from ._class_options import graded_folder, roster_option
 from ._options import json_option, trust_option
 
 if TYPE_CHECKING:
     from lis640.exams.rulings import Kind
 
-exam_folder = click.argument(
-    "folder", type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
 reason_option = click.option("--reason", default="", help="Why, for the record in the report.")
 
 
@@ -34,6 +32,8 @@ def command() -> None:
 @click.option("--replace", is_flag=True, help="Discard a draft that nobody has sat.")
 def build(exam: Path, roster: Path | None, out: Path, seed: int | None, replace: bool) -> None:
     """Make notebooks, PDFs, keys, an answer sheet and LMS quizzes from an exam file."""
+    # Every core gets a process, and a fork can hang once torch or Typst has started threads.
+    os.environ.update(OMP_NUM_THREADS="1", RAYON_NUM_THREADS="1")
     from lis640.exams.building import build_exam
     from lis640.exams.summary import show_built
 
@@ -41,7 +41,7 @@ def build(exam: Path, roster: Path | None, out: Path, seed: int | None, replace:
 
 
 @command.command()
-@exam_folder
+@graded_folder
 @click.argument("answers", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @roster_option
 @json_option
@@ -57,7 +57,7 @@ def grade(
 
 
 @command.command()
-@exam_folder
+@graded_folder
 @click.argument("question")
 @click.option("--drop", is_flag=True, help="Take it out of everyone's total.")
 @click.option("--full-marks", is_flag=True, help="Give everyone its points.")
@@ -98,7 +98,7 @@ def regrade(
 
 
 @command.command()
-@exam_folder
+@graded_folder
 @click.argument("student")
 @click.argument("version")
 @reason_option

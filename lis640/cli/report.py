@@ -12,11 +12,11 @@ from ._options import json_option
 @json_option
 def command(folder: Path, roster: Path | None, as_json: bool) -> None:
     """Write a graded class's pages and spreadsheets again, without grading."""
-    from lis640.classroom.gradebook import open_gradebook
-    from lis640.classroom.publishing import publish
     from lis640.classroom.roster import read_roster
     from lis640.classroom.summary import show
 
-    with open_gradebook(folder, create=False) as book:
+    from ._grades import open_grades
+
+    with open_grades(folder) as (book, publish):
         book.begin(book.setup, read_roster(roster) if roster else None)
-        show(publish(book), as_json)
+        show(publish(), as_json)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from lis640.classroom.parallel import each
 from lis640.classroom.roster import read_roster
 from lis640.course.questions import all_templates
 from lis640.exams.exam_file import ExamFile
@@ -27,7 +28,6 @@ from lis640.exams.model import (
 )
 from lis640.exams.notebook import notebook_bytes
 from lis640.exams.papers import draw_paper, new_owners
-from lis640.exams.parallel import each
 from lis640.exams.pdf.printing import pdfs
 from lis640.exams.sheet import sheet_bytes
 from lis640.homework.scheme import Scheme
@@ -72,6 +72,8 @@ def build_exam(
     kits = [] if anew else sorted((folder / STUDENT).glob("*.whl"))
     wheel, kit = (kits[0].name, b"") if kits else _kit(source, exam)
     jobs = list(_jobs(source, exam, owners, wheel, None if anew else folder))
+    # First, so that the processes share whatever the templates import.
+    fixed = [n for n in exam.outline.generated if owners and not source.templates[n].varies()]
     made = each("Building", operator.call, jobs)
     added = [paper for part in made for paper in part.papers]
     exam = replace(exam, roster=roster or exam.roster, papers=(*exam.papers, *added))
@@ -81,7 +83,6 @@ def build_exam(
     files |= {n: make() for n, make in _sheets(exam) if anew or not (folder / n).exists()}
     _store(folder, exam)
     edited = write_release(folder, files, prune=anew).kept
-    fixed = [n for n in exam.outline.generated if added and not source.templates[n].varies()]
     return Built(folder, exam, added, list(files), edited, fixed)
 
 
@@ -92,9 +93,10 @@ def _stored(source: ExamFile, folder: Path, seed: int | None, anew: bool) -> Exa
         return None
     exam = load_exam(folder)
     if exam.source != source.digest or seed not in (None, int(exam.seed)):
-        what = "another seed" if exam.source == source.digest else f"other than {source.path} says"
+        same = exam.source == source.digest
+        what = "with another seed" if same else f"from other settings than {source.path} has"
         raise InputError(
-            f"{folder} holds an exam built with {what}. If nobody has its papers yet, add "
+            f"{folder} holds an exam built {what}. If nobody has its papers yet, add "
             "--replace. Otherwise build into a new folder, or use `lis640 exam regrade`."
         )
     return exam

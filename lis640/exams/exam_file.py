@@ -2,6 +2,8 @@
 
 import hashlib
 import itertools
+import json
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -25,6 +27,10 @@ from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.questions import Template
 
 FORMAT, MAX_TASKS = 1, 300
+# What TOML makes of \frac, \beta, \theta, \rho and \nabla.
+_EATEN_MACRO = re.compile(
+    r"[\f\x08\r][a-z]+|\$[^$\n]*?(?P<macro>\t[a-z]+|\n(?:abla|eq|u|e)(?![a-z]))(?=[^$\n]*\$)"
+)
 Points = Annotated[float, Meta(gt=0, le=10_000)]
 Prose = Annotated[str, Meta(max_length=20_000)]
 Title = Annotated[str, Meta(max_length=200)]
@@ -51,8 +57,13 @@ class SectionTable(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     title: Title
-    sections: Annotated[list[SectionTable], Meta(min_length=1)]
+    sections: list[SectionTable] = []
     instructions: Prose = ""
+    questions: str | list[str] = []  # these five make a first section, without a title
+    topics: str | list[str] = []
+    draw: Annotated[int, Meta(ge=1)] | None = None
+    exercises: str | list[str] = []
+    written: list[WrittenTable] = []
     include: str | list[str] = []
     points: dict[str, Points] = {}
     versions: Annotated[int, Meta(ge=1, le=26)] = 3
@@ -60,6 +71,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     page: Literal["letter", "a4"] = "letter"
     limits: LimitsTable = LimitsTable()
     format: Annotated[int, Meta(le=FORMAT)] = FORMAT
+
+    @property
+    def all_sections(self) -> list[SectionTable]:
+        keys = "questions", "topics", "draw", "exercises", "written"
+        first = SectionTable(**{key: getattr(self, key) for key in keys})
+        return [first] * (first != SectionTable() or not self.sections) + self.sections
 
 
 class ExamFile:
@@ -81,8 +98,9 @@ class ExamFile:
     def outline(self, seed: int) -> Outline:
         """Named questions are set aside first, so that no draw repeats one."""
         settings, sections = self.settings, []
-        taken = {name.strip().lower() for s in settings.sections for name in _listed(s.questions)}
-        for number, table in enumerate(settings.sections, 1):
+        tables = settings.all_sections
+        taken = {name.strip().lower() for table in tables for name in _listed(table.questions)}
+        for number, table in enumerate(tables, 1):
             try:
                 tasks = [*self._tasks(table, number, seed, taken)]
                 if not tasks:
@@ -161,4 +179,11 @@ def _listed(value: str | list[str]) -> list[str]:
 
 def _prose(text: str) -> str:
     """A line break in a file saved on Windows is the same line break."""
-    return textwrap.dedent(text.replace("\r\n", "\n")).strip()
+    text = textwrap.dedent(text.replace("\r\n", "\n")).strip()
+    if eaten := _EATEN_MACRO.search(text):
+        macro = json.dumps(eaten["macro"] or eaten[0]).strip('"')
+        raise InputError(
+            f"Between double quotes, TOML takes the start of {macro} for a special character. "
+            "Put text with LaTeX between 'single' quotes."
+        )
+    return text

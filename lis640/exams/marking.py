@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from lis640.classroom.records import Mark
+from lis640.classroom.records import Mark, by_hand
 from lis640.classroom.roster import fold
 from lis640.classroom.submissions import decoded
 from lis640.exams.model import Coded, Exam, Paper, Task, Written
@@ -19,9 +19,10 @@ from lis640.exams.spoiled import spoiled
 from lis640.homework.answers import Typed, marked, typed_answers
 from lis640_grader.marking import mark
 from lis640_grader.questions import Question
-from lis640_grader.result import ExerciseResult, Status
+from lis640_grader.result import ExerciseResult
 
 MAX_KEPT = 20_000  # characters of an answer, for whoever marks it
+_GONE = "Its answer cell was deleted, typed over or made a text cell. Look in the notebook."
 _BLANK = re.compile(r"[-–—−]+|\(?blank\)?", re.IGNORECASE)
 
 
@@ -56,12 +57,13 @@ class Marker:
     def __call__(self, script: Script) -> Marked:
         sitting = script.sitting
         notebook = decoded(sitting.notebook) if sitting.notebook else None
-        typed = typed_answers(notebook) if notebook else {}
+        typed = typed_answers(notebook, blanks=True) if notebook else {}
         paper = self.paper_of(script.id, sitting)
         if isinstance(paper, str):
             return Marked(failure=paper)
         # A notebook with no answers, beside a row of the sheet, holds only the code.
-        blanks_known = bool(notebook and (typed or not sitting.entries))
+        if sitting.entries and not any(answer.text for answer in typed.values()):
+            typed = {}
         marks, to_run = [], []
         for task in (task for task in self.exam.outline.tasks if task.name in script.names):
             entry = sitting.entries.get(task.name)
@@ -69,7 +71,8 @@ class Marker:
             if isinstance(task, Coded) and notebook and not decided:
                 to_run.append(task.name)
             else:
-                marks.append(self._mark(task, paper, entry, typed.get(task.name), blanks_known))
+                absent = _GONE if typed else "Nothing has been entered for it yet."
+                marks.append(self._mark(task, paper, entry, typed.get(task.name), absent))
         return Marked(marks, to_run, notebook.notes if notebook else ())
 
     def paper_of(self, id: str, sitting: Sitting) -> Paper | str:
@@ -90,7 +93,9 @@ class Marker:
         paper = next(iter(papers.values()), own)
         if paper is None:
             return "Its version is not given, and no paper was built for this id."
-        if paper is not own and (own or paper.owner.id):
+        if paper.owner.id and not sitting.student:
+            return f"It is version {paper.version}, and who handed it in cannot be told for sure."
+        if paper is not own and own:
             return f"It is version {paper.version}, which was not built for whoever handed it in."
         return paper
 
@@ -103,20 +108,20 @@ class Marker:
         return {paper.owner.id: paper for paper in self.exam.papers if paper.owner.id}
 
     def _mark(
-        self, task: Task, paper: Paper, entry: Entry | None, typed: Typed | None, blanks_known: bool
+        self, task: Task, paper: Paper, entry: Entry | None, typed: Typed | None, absent: str
     ) -> Mark:
         """A mark on the sheet comes before an answer there, and that before the notebook's."""
-        name, terms = task.name, self.terms[task.name]
+        name, terms, text = task.name, self.terms[task.name], typed.text if typed else ""
         if terms.free:
             message = "Everyone gets full marks for this question."
             return Mark(ExerciseResult(name, "passed", terms.points, terms.points, None, message))
         if entry and _is_filled(entry.mark):
-            return _by_hand(task, terms.points, entry.mark, typed.text if typed else entry.answer)
+            return _from_sheet(task, terms.points, entry.mark, text or entry.answer)
         if entry and _is_filled(entry.answer):
             typed = Typed(entry.answer)
-        elif not (entry or blanks_known):
-            return _waiting(name, terms.points, "Nothing has been entered for it yet.")
-        if typed is None:
+        elif not (entry or typed):
+            return _waiting(name, terms.points, absent)
+        if not (typed and typed.text):
             return Mark(
                 ExerciseResult(name, "missing", 0, terms.points, None, "It was left blank.")
             )
@@ -149,16 +154,14 @@ def _is_filled(cell: str) -> bool:
     return bool(cell) and not _BLANK.fullmatch(cell)
 
 
-def _by_hand(task: Task, points: float, text: str, answer: str) -> Mark:
+def _from_sheet(task: Task, points: float, text: str, answer: str) -> Mark:
     """The sheet's marks are out of the points that were printed."""
     given = _number(text)
     if not 0 <= given <= task.points:
         why = f"The mark {text[:60]!r} is not a number from 0 to {task.points:g}."
         return _waiting(task.name, points, why, answer)
     score = round(given / task.points * points, 4)
-    status: Status = "passed" if given == task.points else "failed"
-    message, shown = "It was marked by hand.", answer[:MAX_KEPT]
-    return Mark(ExerciseResult(task.name, status, score, points, None, message, code=shown))
+    return Mark(by_hand(task.name, score, points, answer[:MAX_KEPT]), by_hand=True)
 
 
 def _number(text: str) -> float:

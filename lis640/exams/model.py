@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from lis640.classroom.roster import Roster, fold
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 from lis640_grader.listing import Listing
 from lis640_grader.questions import Question
 from lis640_grader.sandbox import Limits
@@ -132,8 +132,7 @@ def load_exam(folder: Path) -> Exam:
     path = folder / STORED
     try:
         content = path.read_bytes()
-        if msgspec.json.decode(content, type=_Header).format > FORMAT:
-            raise InputError(f"{path} was made by a newer lis640. Upgrade to use it.")
+        refuse_newer(path, msgspec.json.decode(content, type=_Header).format, FORMAT)
         return msgspec.json.decode(content, type=Exam)
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(

@@ -8,8 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lis640.classroom.arrivals import page_name
-from lis640.classroom.linking import id_key
-from lis640.classroom.roster import Roster
+from lis640.classroom.roster import Roster, id_key
 from lis640.exams.model import Outline, Owner, Paper
 from lis640_grader.questions import Question, Template
 from lis640_grader.questions.model import LETTERS

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from lis640.classroom.gradebook import Gradebook
 from lis640.classroom.intake import open_download
-from lis640.classroom.linking import Link, id_key, link
+from lis640.classroom.linking import Link, link
 from lis640.classroom.records import Handin, Receipt
-from lis640.classroom.roster import Person, Roster
+from lis640.classroom.roster import Person, Roster, id_key
 from lis640.classroom.submissions import read_submissions
 from lis640.exams.model import Exam
 from lis640.exams.sheet import SUFFIXES, Entry, Row, read_rows
@@ -39,9 +39,7 @@ def receive(book: Gradebook, exam: Exam, path: Path, own: Sequence[Path]) -> lis
     earlier = [receipt.handin for receipt in book.receipts().values() if receipt.handin.files]
     download = open_download(path, own, earlier)
     _receive_notebooks(book, exam, read_submissions(download))
-    if not (ignored := download.ignored):
-        return []
-    return [f"Left out, as no student's notebook: {', '.join(ignored[:10])}."]
+    return download.doubts
 
 
 def _receive_notebooks(book: Gradebook, exam: Exam, read: list[tuple[Receipt, bytes]]) -> None:
@@ -83,10 +81,8 @@ def _receive_rows(book: Gradebook, exam: Exam, path: Path) -> None:
         sitting = replace(sitting, student=student, version=version, entries=entries)
         arrivals.append(_arrival(receipt, sitting))
     book.receive(arrivals)
-    dropped = book.dropped
     for receipt in emptied:
-        book.drop(receipt)
-    book.set_fact("dropped", dropped)  # an emptied row may be typed again
+        book.remove(receipt)
 
 
 def _merged(

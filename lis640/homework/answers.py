@@ -34,11 +34,23 @@ class Typed:
     problem: str = ""
 
 
-def typed_answers(submission: Submission) -> dict[str, Typed]:
-    """Each question's last answer that is not blank. A backup yields to the file beside it."""
-    cells = (cell for file in sorted(submission.files, key=_preference) for cell in file.cells)
-    found = (answer for cell in cells for answer in answers_in(cell.text))
-    return {name: typed for name, typed in found if typed.text or typed.problem}
+def typed_answers(submission: Submission, blanks: bool = False) -> dict[str, Typed]:
+    """Each question's last answer that is not blank. A backup yields to the file beside it.
+
+    With `blanks`, a question whose cell is there but empty has an empty text.
+    """
+    answers: dict[str, Typed] = {}
+    empty: dict[str, Typed] = {}
+    for file in sorted(submission.files, key=_preference):
+        for cell in file.cells:
+            for name, typed in answers_in(cell.text):
+                if typed.text:
+                    answers[name] = typed
+                elif file.is_notebook and (beside := _beside_the_quotes(cell.text)):
+                    empty[name] = Typed(beside, _between_the_quotes(name))
+                elif blanks:
+                    empty.setdefault(name, typed)
+    return empty | answers
 
 
 def answers_in(code: str) -> Iterator[tuple[str, Typed]]:
@@ -47,8 +59,8 @@ def answers_in(code: str) -> Iterator[tuple[str, Typed]]:
         if answer := _ANSWER.match(code, call.end(), end):
             yield call[2], Typed((answer["number"] or answer["text"]).strip())
         else:
-            problem = f'Write it between the quotes: lis640.answer("{call[2]}", r"""here""")'
-            yield call[2], Typed(code[call.start() : end].strip()[:MAX_SHOWN], problem)
+            remains = code[call.start() : end].strip()[:MAX_SHOWN]
+            yield call[2], Typed(remains, _between_the_quotes(call[2]))
 
 
 def marked(name: str, question: Question, points: float, typed: Typed | None) -> ExerciseResult:
@@ -89,6 +101,18 @@ def reading_of(form: Form | None, typed: Typed | None) -> tuple[bool, str]:
         return True, f"Will be read as: {read(form, typed.text).shown if form else typed.text}"
     except Unreadable as error:
         return False, _cannot_read(error.problem)
+
+
+def _beside_the_quotes(cell: str) -> str:
+    """Whatever stands in a cell, other than comments, beside its only answer."""
+    call, *others = _CALL.finditer(cell)
+    if others or not (answer := _ANSWER.match(cell, call.end())):
+        return ""
+    return re.sub("#.*", "", cell[: call.start()] + cell[answer.end() :]).strip()[:MAX_SHOWN]
+
+
+def _between_the_quotes(name: str) -> str:
+    return f'Write it between the quotes: lis640.answer("{name}", r"""here""")'
 
 
 def _cannot_read(problem: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 from lis640_grader.questions import Question
 
 FORMAT = 1
@@ -32,8 +32,7 @@ def read_frozen(assignment: Path) -> Frozen:
     path = frozen_file(assignment)
     try:
         data = path.read_bytes()
-        if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
-            raise InputError(f"{path} was made by a newer lis640. Upgrade to use it.")
+        refuse_newer(path, msgspec.json.decode(data, type=_Versioned).format, FORMAT)
         return msgspec.json.decode(data, type=Frozen)
     except FileNotFoundError:
         return Frozen()

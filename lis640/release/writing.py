@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 
 FORMAT = 1
 MANIFEST, ASIDE, PRIVATE = ".lis640-release.json", "not-applied", "instructor"
@@ -78,8 +78,7 @@ def _read_manifest(folder: Path) -> dict[str, str]:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest)
     except (FileNotFoundError, msgspec.DecodeError):
         return {}
-    if manifest.format > FORMAT:
-        raise InputError(f"{folder} was written by a newer lis640. Upgrade to release into it.")
+    refuse_newer(folder, manifest.format, FORMAT)
     inner = (n for n in manifest.files if not Path(n).is_absolute() and ".." not in Path(n).parts)
     return {name: manifest.files[name] for name in inner}
 

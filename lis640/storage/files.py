@@ -39,9 +39,10 @@ def read_toml(path: Path, shape: type[T]) -> T:
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f'{path} is not valid TOML: {error}. Text needs straight quotes: title = "Homework 1".'
-        ) from error
+        cure = 'Text needs straight quotes: title = "Homework 1".'
+        if re.match("Unescaped|Invalid hex", str(error)):
+            cure = "Put text with a backslash between 'single' quotes."
+        raise InputError(f"{path} is not valid TOML: {error}. {cure}") from error
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: {_explained(error, shape)}") from error
 
@@ -52,5 +53,12 @@ def _explained(error: msgspec.ValidationError, shape: Any) -> str:
     if unknown := re.match(r"Object contains unknown field `(.*?)`(.*)", text):
         definitions = msgspec.json.schema(shape)["$defs"].values()
         known = {key for definition in definitions for key in definition.get("properties", ())}
-        return f"{unknown_name('key', unknown[1], known - {unknown[1]})}{unknown[2]}"
+        if unknown[1] in known:
+            return (
+                f"`{unknown[1]}` is in the wrong place{unknown[2]}. A key belongs to the "
+                "[heading] above it, so those of the whole file come before any heading."
+            )
+        return f"{unknown_name('key', unknown[1], known)}{unknown[2]}"
+    if table := re.search(r"in \[brackets\].*, got `object` - at `(.*)`", text):
+        return f"Its heading needs double brackets: [[{re.sub(r'.[0-9]+]', '', table[1])}]]."
     return f"{text}."

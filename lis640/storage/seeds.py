@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lis640.storage.files import read_toml, write_atomically
 from lis640.storage.folders import data_folder
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 
 FORMAT = 1
 PUBLIC_SEED = 0
@@ -29,8 +29,7 @@ def private_seed(owner: Path | None = None) -> int:
     if not path.exists():
         _create(path)
     stored = read_toml(path, _SeedFile)
-    if stored.format > FORMAT:
-        raise InputError(f"{path} was made by a newer lis640. Upgrade to use it.")
+    refuse_newer(path, stored.format, FORMAT)
     if not stored.seed.isdecimal():
         raise InputError(f"{path} is damaged: its seed is not a number. Restore it from a copy.")
     return int(stored.seed)

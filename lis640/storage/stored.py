@@ -4,7 +4,7 @@ from typing import TypeVar
 
 import msgspec
 
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 
 T = TypeVar("T")
 FORMAT = 1
@@ -18,8 +18,8 @@ def decode_stored(data: bytes, shape: type[T], what: str) -> T:
     """`what` names the data at the start of a sentence."""
     try:
         format, value = msgspec.msgpack.decode(data, type=tuple[tuple[int, int], msgspec.Raw])
-        if any(theirs > ours for theirs, ours in zip(format, _format(), strict=True)):
-            raise InputError(f"{what} was made by a newer lis640. Upgrade to use it.")
+        for theirs, ours in zip(format, _format(), strict=True):
+            refuse_newer(what, theirs, ours)
         return msgspec.msgpack.decode(value, type=shape)
     except msgspec.DecodeError as error:
         raise InputError(f"{what} is damaged: {error}.") from error

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import date, datetime
@@ -5,7 +6,7 @@ from datetime import date, datetime
 import pytest
 from msgspec.structs import replace
 
-from lis640.classroom import adjusting
+from lis640.classroom import adjusting, versions
 from lis640.classroom.gradebook import open_gradebook
 from lis640.classroom.groups import wrong_answers
 from lis640.classroom.publishing import publish
@@ -187,3 +188,24 @@ def test_a_gradebook_that_is_open_newer_or_damaged_is_refused(tmp_path, monkeypa
     assert "newer lis640" in refusal()
     path.write_text("id,score\n" * 100)
     assert "cannot be used as a gradebook" in refusal()
+
+
+def test_a_run_that_fails_before_it_begins_leaves_nothing(tmp_path):
+    with pytest.raises(InputError), open_gradebook(tmp_path / "new/out"):
+        raise InputError("Bad input.")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("part", "changed"), [("marking", [False, True]), ("judge", [True, False])]
+)
+def test_a_change_of_our_own_code_regrades_only_what_it_touches(
+    tmp_path, monkeypatch, part, changed
+):
+    def digests():
+        return [code.__wrapped__() for code in (versions.judging_code, versions.marking_code)]
+
+    monkeypatch.setattr(versions, "_GRADER", shutil.copytree(versions._GRADER, tmp_path / "copy"))
+    before = digests()
+    (versions._GRADER / part / "new.py").touch()
+    assert [old != new for old, new in zip(before, digests(), strict=True)] == changed

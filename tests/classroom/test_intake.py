@@ -223,3 +223,21 @@ def test_every_submission_is_read_or_has_a_reason(pack, tmp_path):
 def test_a_download_without_submissions_is_refused(pack, tmp_path):
     with pytest.raises(InputError, match="holds no submission"):
         open_download(pack(tmp_path, {"README.md": ""}))
+
+
+@pytest.mark.parametrize("names", [("101", "102"), ("one_101_5001_hw", "two_102_5002_hw")])
+def test_a_download_that_was_zipped_again(opened, names):
+    download = opened({"again.zip": zipped({f"{name}.py": F for name in names})})
+    assert list(contents(download)) == ["101", "102"]
+
+
+def test_a_sections_folder_is_not_graded_as_one_student(opened):
+    files = {f"section/s{n}.py": F for n in range(6)} | {f"one/hw ({n}).py": F for n in range(6)}
+    problems = {r.handin.id: r.problem for r, _ in read_submissions(opened(files), ["f"])}
+    assert not problems["one"] and "many students" in problems["section"]
+
+
+def test_a_later_attempt_without_code_costs_no_grade(opened):
+    attempt = "HW_s1_attempt_2030-01-0{}-10-00-00_hw.{}".format
+    download = opened({attempt(1, "py"): F, attempt(2, "pdf"): "%PDF"})
+    assert contents(download) == {"s1": {"hw.py": F}}

@@ -24,11 +24,28 @@ def people(roster):
         "sep=;\r\n Student ID ;NAME;E-mail\r\n007;Sámple, One;one@example.edu\r\n"
         "12;Sample Two;two@example.edu\r\n;;\r\n",
         "Students\nSection 1, autumn\n\n" + CLEAN + "\nTotal: 2\n",
+        "Student #;Last, First;Emails\n007;Sámple, One;one@example.edu\n"
+        "12;Sample Two;two@example.edu\n012;Two, Sample;\n",
+        CLEAN.replace("email", "email,Registration status").replace(".edu", ".edu,Enrolled"),
         CLEAN.replace("007", '"=""007"""') + "12,Sample Two,two@example.edu\n",
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(roster, content):
     assert people(roster(content)) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    ("content", "ids"),
+    [
+        ("007\n\n12\n", ["007", "12"]),
+        ("Sample One\nMean Sample\n", ["Sample One", "Mean Sample"]),
+        ("Students\n\nNames\nOne, Sample\nTwo, Sample\n", ["One, Sample", "Two, Sample"]),
+        ("id,name\n1,Test Student\n", ["1"]),
+        ("login,first,last,units,a,b\nstudent1,Sample,One,3,,x\n", ["student1"]),
+    ],
+)
+def test_the_barest_lists_lose_nobody(roster, content, ids):
+    assert [person.id for person in roster(content).people] == ids
 
 
 def test_utf_8_is_never_taken_for_a_windows_code_page(roster):
@@ -54,6 +71,9 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
     [
         ("", "no header"),
         ("7,Sample One\n", "no header"),
+        ("7,Sample One,Student\n8,Sample Two,Student\n", "no header"),
+        ("name,id\nOne, Sample,7\n", "row 2, has more cells"),
+        (CLEAN.encode("utf-16-le"), "Save it as CSV UTF-8"),
         ("id,name\n", "lists no student"),
         ("id,name\n7,Sample One\n7,Sample Two\n", "rows 2 and 3"),
         ("name\nSample One\nSample One\n", "Add a column of ids"),

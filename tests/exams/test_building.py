@@ -163,6 +163,12 @@ def outline_of(tmp_path, text, seed=1):
     return ExamFile(tmp_path / "exam.toml").outline(seed)
 
 
+def test_the_smallest_exam_needs_no_section(tmp_path):
+    text = 'title = "T"\ninstructions = "$a$\\nequals $b$"\nquestions = ["knn_vote"]'
+    (tmp_path / "exam.toml").write_text(text)
+    assert ExamFile(tmp_path / "exam.toml").outline(1).generated == ["knn_vote"]
+
+
 def test_a_draw_spreads_over_its_topics_and_repeats_no_named_question(tmp_path):
     text = "topics = ['knn', 'pooling']\ndraw = 4\n[[sections]]\nquestions = ['knn_vote']"
     templates, draws = all_templates(), [outline_of(tmp_path, text, seed) for seed in range(3)]
@@ -185,6 +191,11 @@ def test_a_draw_spreads_over_its_topics_and_repeats_no_named_question(tmp_path):
         ("questions = 'knn'\n[points]\nknn_vot = 2", "in `points`.*knn_vote"),
         ("questions = 'knn'\n[[sections]]\nquestions = 'knn_vote'", "knn_vote twice"),
         ("[[sections.written]]\nname = 'a b'\nprompt = 'p'\nrubric = 'r'", "cannot be a name"),
+        ("questions = 'knn'\nversions = 2", "`versions` is in the wrong place"),
+        ("[sections.written]\nprompt = 'p'", r"double brackets: \[\[sections.written]]"),
+        (r'instructions = "$\sigma$"' "\nquestions = 'knn'", "'single' quotes"),
+        (r'instructions = "$2 \times 3$"' "\nquestions = 'knn'", r"\\times .*'single' quotes"),
+        (r'instructions = "$\nabla$"' "\nquestions = 'knn'", r"\\nabla .*'single' quotes"),
     ],
 )
 def test_a_fault_in_the_exam_file_is_named(tmp_path, text, message):

@@ -1,3 +1,4 @@
+import json
 from types import SimpleNamespace
 
 import pytest
@@ -67,3 +68,28 @@ def test_a_variant_is_flagged_only_when_it_was_markedly_harder(built, right_on_h
         sat.append((standing, replace(exam.papers[0], questions={"product": question})))
     harder = [row[2:5] for t in report_tables(exam.outline, sat, [])[1:] for row in t.rows[1:]]
     assert harder == [("20", "0.10", "0.80")] * flagged
+
+
+def test_an_answer_outside_its_quotes_waits_for_a_mark_which_the_analysis_then_counts(room):
+    path, right = room.notebook("s1", {"quarters": "0.75"}), room.right("s1")
+    notebook = json.loads(path.read_text())
+    for cell in notebook["cells"]:
+        text = "".join(cell["source"])
+        if text.startswith('lis640.answer("product"'):
+            cell["source"] = f"{text}\n{right['product']}"
+        if text.startswith('lis640.answer("slope"'):
+            cell["source"] = right["slope"]
+        if text.startswith('lis640.answer("essay"'):
+            cell["cell_type"] = "markdown"
+    path.write_text(json.dumps(notebook))
+    assert room.json("grade", "handed")["s1"]["pending"] == ["product", "slope", "essay"]
+    grades = room.out / "instructor/grades"
+    for folder, number, score, row in (
+        (room.out, "1", "1", "product"),
+        (grades, "q3", "2", "slope"),
+    ):
+        room.run("adjust", folder, "s1", "--question", number, "--score", score)
+        analysis = f"{row}</td><td>1</td><td>0</td><td>{int(score) / 2:.2f}<"
+        assert analysis in (grades / "report.html").read_text()
+    page = (grades / "feedback/s1.html").read_text()
+    assert "Question 3" in page and "was marked by hand" in page and "changed this" not in page
