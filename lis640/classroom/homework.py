@@ -16,6 +16,7 @@ from lis640.classroom.submissions import called_by_any, defined_by_any, read_sub
 from lis640.classroom.versions import items_of
 from lis640.homework.answers import UNREADABLE
 from lis640.homework.assignment import Assignment
+from lis640.homework.draws import OTHER_DRAW
 from lis640.homework.grading import chosen_exercises
 from lis640.homework.scheme import Scheme
 from lis640_grader.errors import InputError
@@ -127,4 +128,6 @@ def record_outcomes(book: Gradebook, title: str, outcomes: Outcomes, total: int)
 
 
 def _as_mark(result: ExerciseResult) -> Mark:
+    if result.mistake == OTHER_DRAW:
+        return Mark(result, result.message, pending=True)
     return Mark(result, _REVIEWED.get(result.status) or _REVIEWED.get(result.mistake, ""))

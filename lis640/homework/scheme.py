@@ -1,14 +1,15 @@
 """A marking scheme: all that grading a submission takes, as data that can be sent or saved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lis640.homework.answers import Asked, marked, typed_answers
+from lis640.homework.draws import if_same_draw, labels_in
 from lis640_grader.grading import Grader
 from lis640_grader.key import Key
 from lis640_grader.reading import Submission
-from lis640_grader.result import SubmissionResult
+from lis640_grader.result import ExerciseResult, SubmissionResult
 from lis640_grader.sandbox import Lane, Limits
 
 
@@ -34,12 +35,16 @@ class Scheme:
     ) -> SubmissionResult:
         """The lane's sandbox must have been prepared with `grader.plans()`."""
         names = self.names if names is None else names
-        typed = typed_answers(submission) if self.questions else {}
-        results = {
-            asked.name: marked(asked.name, asked.question, asked.points, typed.get(asked.name))
-            for asked in self.questions
-            if asked.name in names
-        }
+        results = dict(self._marked(submission, names)) if self.questions else {}
         graded = self.grader.grade(submission, [n for n in names if n not in results], lane)
         results |= {result.name: result for result in graded.exercises}
         return replace(graded, exercises=tuple(results[name] for name in names))
+
+    def _marked(
+        self, submission: Submission, names: Sequence[str]
+    ) -> Iterator[tuple[str, ExerciseResult]]:
+        typed, labels = typed_answers(submission), labels_in(submission)
+        for asked in self.questions:
+            if asked.name in names:
+                result = marked(asked.name, asked.question, asked.points, typed.get(asked.name))
+                yield asked.name, if_same_draw(result, asked.question, labels)

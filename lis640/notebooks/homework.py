@@ -1,12 +1,13 @@
 """A whole notebook: its topics in turn, then its questions."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lis640.course.showcases import showcases
 from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
 from lis640.homework.assignment import Assignment
+from lis640.homework.draws import draw_label
 from lis640_grader.listing import Listing
 from lis640_grader.questions import Question
 
@@ -49,6 +50,8 @@ class Homework:
 
     def cells(self, setup: Python, solved: bool = False) -> list[Cell]:
         title = f"# {' '.join(self.title.split())}{' (solved)' * solved}"
+        labels = sorted(set(map(draw_label, self.questions.values())))
+        setup = replace(setup, code="\n".join([setup.code, *labels]))
         cells: list[Cell] = [Text(f"{title}\n\n{self.contents}\n\n{_HOW}"), setup]
         if self.names:
             preamble = stub_preamble(self.assignment.course, [each.name for each in self.listings])

@@ -126,3 +126,18 @@ def test_questions_come_from_the_private_seed_without_showing_it(tmp_path):
     assert Assignment(tmp_path / "a.toml").seed not in {
         q.seed for q in questions("a.toml").values()
     }
+
+
+def test_answers_are_not_marked_against_another_seeds_questions(homework, lis640, tmp_path):
+    for name in ("hw.toml", "sums.py"):
+        (tmp_path / name).write_bytes((homework / name).read_bytes())
+    options = ["--assignment", tmp_path / "hw.toml", "--only", "right", "-o", tmp_path / "graded"]
+
+    def graded(*more):
+        done = lis640("grade", homework / "hw.ipynb", *options, *more, "--json")
+        (result,) = json.loads(done.stdout)["submissions"]
+        return result["pending"], result["exercises"][0]["mistake"], result["score"]
+
+    assert graded() == (["right"], "other-question-set", 0)
+    (tmp_path / "hw.seed").write_bytes((homework / "hw.seed").read_bytes())
+    assert graded("--regrade") == ([], None, 3)
