@@ -3,6 +3,7 @@
 import os
 import socket
 import struct
+import tempfile
 
 # On the control socket, which all lanes share. Each order is one packet with descriptors.
 PREPARE, HIDE, SPAWN = b"prepare", b"hide", b"spawn"
@@ -13,8 +14,8 @@ ENDING = struct.Struct("<i?")  # exit code, and whether it was stopped for writi
 
 
 def send_enclosed(control: socket.socket, order: bytes, content: bytes) -> None:
-    """The content travels as a file in memory, so the sender never waits for the reader."""
-    with os.fdopen(os.memfd_create("order"), "w+b") as file:
+    """The content travels as a file without a name, so the sender never waits for the reader."""
+    with tempfile.TemporaryFile() as file:  # conda's Python has no os.memfd_create
         file.write(content)
         file.seek(0)
         socket.send_fds(control, [order], [file.fileno()])

@@ -6,6 +6,7 @@ import mmap
 import os
 import socket
 import struct
+import tempfile
 import termios
 from collections.abc import Iterator
 
@@ -75,7 +76,7 @@ def compile_filter() -> bytes:
         add(seccomp.ALLOW, name, conditions)
     for name in ABSENT.split():
         add(seccomp.ERRNO(errno.ENOSYS), name, [])
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
