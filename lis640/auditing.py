@@ -61,7 +61,7 @@ def show_audits(
 
 
 def _show(console: Console, audit: Audit, width: int) -> None:
-    facts = f"{audit.cases} cases, {audit.mistakes} mistakes"
+    facts = f"{_counted(audit.cases, 'case')}, {_counted(audit.mistakes, 'mistake')}"
     if audit.mutants:
         facts += f", {audit.mutants - len(audit.survivors)} of {audit.mutants} mutants killed"
     verdict = ("ok     ", "green") if audit.is_sound else ("WRONG  ", "red")
@@ -83,14 +83,18 @@ def _summary(done: list[Audit]) -> str:
     verdict = (
         f"Something is wrong with {', '.join(unsound)}."
         if unsound
-        else f"At each of {done[0].seeds} seeds, every solution passes, every stub fails, and all "
-        f"{sum(audit.mistakes for audit in done)} mistakes are told apart."
+        else f"At {_counted(done[0].seeds, 'seed')}, every solution passes, every stub fails, and "
+        f"each known mistake is told apart ({sum(audit.mistakes for audit in done)} in all)."
     )
     if not mutants:
         return verdict
     killed = f"{mutants - survivors} of {mutants} mutants killed ({1 - survivors / mutants:.1%})."
     advice = " Read each survivor: it either means the same, or needs a case." * bool(survivors)
     return f"{verdict}\n{killed}{advice}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _own(course: Course) -> list[str]:

@@ -30,11 +30,13 @@ def contents(assignment: Assignment) -> list[Topic]:
 
 
 def show_contents(topics: list[Topic]) -> None:
-    from rich.table import Table
+    from rich.table import Column, Table
 
     from lis640.feedback.terminal import open_console, plain
 
-    table = Table("Topic", "Exercise", "Points", "Quiz questions", box=None, pad_edge=False)
+    # A name is folded, never cut short, since it is there to be copied.
+    titles = ("Topic", "Exercise", "Points", "Quiz questions")
+    table = Table(*(Column(title, overflow="fold") for title in titles), box=None, pad_edge=False)
     for topic in topics:
         table.add_row(
             plain(topic["name"], "bold"),

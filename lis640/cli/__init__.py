@@ -31,9 +31,14 @@ class LazyCommands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise UnusableInput(str(error)) from error
+        except OSError as error:
+            if isinstance(error, BrokenPipeError) or not error.strerror:
+                raise  # click ends quietly when the reader has gone
+            place = f"{error.filename} cannot be used" if error.filename else "It cannot go on"
+            raise UnusableInput(f"{place}: {error.strerror}.") from error
 
 
-@click.group(cls=LazyCommands)
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name=distribution())
 def main() -> None:
     """Exercises, quizzes and exams for an introductory deep-learning course."""

@@ -31,8 +31,9 @@ def command(
     drop: bool,
     as_json: bool,
 ) -> None:
-    """Rescore or comment on some students, or a whole group, of graded homework or an exam.
+    """Change marks by hand, or comment on them.
 
+    FOLDER is a graded class's or an exam's. Name STUDENTS, or else a --group of wrong answers.
     A student is named by an id, a login, an email address or a name.
     """
     from lis640.classroom import adjusting

@@ -15,7 +15,10 @@ from ._options import assignment_option, json_option, only_option, submission_pa
 def command(
     path: Path, assignment: Path | None, only: list[str], watch: bool, as_json: bool, trust: bool
 ) -> None:
-    """Check your saved work on the public cases, read exactly as grading will read it."""
+    """Check your saved work on the public cases.
+
+    PATH is a notebook, a .py file, a folder or a zip. It is read exactly as grading will read it.
+    """
     from lis640.homework.grading import start_sandbox
     from lis640.student.kits import has_course
 

@@ -3,7 +3,7 @@ import click
 
 @click.command()
 def command() -> None:
-    """Show how submitted code is confined on this machine, by trying it."""
+    """Test how submitted code is confined on this machine."""
     from lis640_grader.sandbox import protection
     from lis640_grader.sandbox.trial import try_confinement
 

@@ -15,7 +15,7 @@ reason_option = click.option("--reason", default="", help="Why, for the record i
 
 @click.group()
 def command() -> None:
-    """Build an exam with a different paper for every student, and mark it."""
+    """Build and mark an exam with a paper for each student."""
 
 
 @command.command()
@@ -31,7 +31,10 @@ def command() -> None:
 @click.option("--seed", type=int, help="Use this seed in place of the private one.")
 @click.option("--replace", is_flag=True, help="Discard a draft that nobody has sat.")
 def build(exam: Path, roster: Path | None, out: Path, seed: int | None, replace: bool) -> None:
-    """Make notebooks, PDFs, keys, an answer sheet and LMS quizzes from an exam file."""
+    """Make the papers of an exam file.
+
+    It writes notebooks, PDFs, keys, an answer sheet and LMS quizzes.
+    """
     # Every core gets a process, and a fork can hang once torch or Typst has started threads.
     os.environ.update(OMP_NUM_THREADS="1", RAYON_NUM_THREADS="1")
     from lis640.exams.building import build_exam
@@ -49,7 +52,11 @@ def build(exam: Path, roster: Path | None, out: Path, seed: int | None, replace:
 def grade(
     folder: Path, answers: tuple[Path, ...], roster: Path | None, as_json: bool, trust: bool
 ) -> None:
-    """Mark ANSWERS: a folder or LMS zip of notebooks, or a filled answer sheet. Runs add up."""
+    """Mark notebooks or an answer sheet.
+
+    FOLDER is what `exam build` wrote. ANSWERS are folders or LMS zips of notebooks, or filled
+    answer sheets. Runs add up.
+    """
     from lis640.classroom.summary import show
     from lis640.exams.grading import grade_exam
 
@@ -81,7 +88,10 @@ def regrade(
     as_json: bool,
     trust: bool,
 ) -> None:
-    """Change how a QUESTION, given by name or number, is marked, and see whose marks move."""
+    """Change how a question is marked for everyone.
+
+    Give the QUESTION's name or number. It shows whose marks move.
+    """
     from lis640.classroom.summary import show
     from lis640.exams import regrading
     from lis640.exams.rulings import Ruling
@@ -107,7 +117,10 @@ def regrade(
 def assign(
     folder: Path, student: str, version: str, reason: str, as_json: bool, trust: bool
 ) -> None:
-    """Mark what STUDENT handed in as this VERSION, which may be another student's paper."""
+    """Say which paper a student really sat.
+
+    What STUDENT handed in is marked as this VERSION, which may be another student's paper.
+    """
     from lis640.classroom.summary import show
     from lis640.exams import regrading
     from lis640.exams.rulings import Ruling

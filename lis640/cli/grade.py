@@ -38,7 +38,11 @@ def command(
     as_json: bool,
     trust: bool,
 ) -> None:
-    """Grade a submission (a .py file, a notebook, a folder or a zip), or a whole class."""
+    """Grade a submission, or a whole class.
+
+    PATH is a .py file, a notebook, a folder or a zip. Without --assignment or --only, the
+    exercises that it defines are graded.
+    """
     if not (whole_class or out or roster or cluster):
         _grade_one(path, assignment, only, seed, as_json, trust)
         return

@@ -10,7 +10,7 @@ from ._options import assignment_option, json_option
 @assignment_option
 @json_option
 def command(assignment: Path | None, as_json: bool) -> None:
-    """Show the topics, with their exercises, points and quiz questions."""
+    """Show the topics, exercises and quiz questions."""
     from lis640.contents import contents, show_contents
     from lis640.homework.assignment import Assignment
 

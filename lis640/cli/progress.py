@@ -2,14 +2,15 @@ from pathlib import Path
 
 import click
 
+from ._options import json_option
 from .quiz import own_questions
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@json_option
 @own_questions
 def command(as_json: bool, files: tuple[Path, ...]) -> None:
-    """Show how well you know each topic, from your quiz answers."""
+    """Show how well you know each topic, from your quizzes."""
     import msgspec
 
     from lis640.practice.progress import print_progress

@@ -26,7 +26,10 @@ def command(
     solutions: bool,
     files: tuple[Path, ...],
 ) -> None:
-    """Practise TOPICS (or single questions), or with none, review what is due."""
+    """Practise with questions that have new numbers every time.
+
+    TOPICS are topics or single questions. With none, it reviews what is due.
+    """
     from lis640.practice.start import quiz
 
     quiz(*topics, count=count, seed=seed, files=files, solutions=solutions)

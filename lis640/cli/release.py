@@ -16,7 +16,11 @@ import click
     "--refreeze", is_flag=True, help="Take in exercises and questions changed since the release."
 )
 def command(assignment: Path, out: Path, refreeze: bool) -> None:
-    """Build an assignment's notebook, student kit, solutions, and Gradescope and Otter bundles."""
+    """Build everything that an assignment hands out.
+
+    From its .toml file come the notebook, the student kit, the solutions, and bundles for
+    Gradescope and Otter.
+    """
     from lis640.feedback.terminal import open_console
     from lis640.release.building import release
     from lis640.release.summary import show_release

@@ -11,7 +11,10 @@ from ._options import json_option
 @roster_option
 @json_option
 def command(folder: Path, roster: Path | None, as_json: bool) -> None:
-    """Write a graded class's pages and spreadsheets again, without grading."""
+    """Write a graded class's pages and spreadsheets again.
+
+    FOLDER is a graded class's or an exam's. Nothing is graded.
+    """
     from lis640.classroom.roster import read_roster
     from lis640.classroom.summary import show
 

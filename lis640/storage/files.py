@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,7 +25,8 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def read_toml(path: Path, shape: type[T]) -> T:

@@ -41,7 +41,10 @@ def _create(path: Path) -> None:
         f'format = {FORMAT}\nseed = "{secrets.randbits(128)}"\n'
     )
     claim = path.with_name(f"{path.name}.{os.getpid()}")
-    write_atomically(claim, text.encode(), mode=0o600)
+    try:
+        write_atomically(claim, text.encode(), mode=0o600)
+    except InputError as error:
+        raise InputError(f"{path} is missing, and its folder cannot be written to.") from error
     try:
         path.hardlink_to(claim)  # fails if another run got there first, whose seed then stands
     except OSError:

@@ -19,6 +19,8 @@ _FOLDERS = "__folders__"  # a loaded file's own, and those that it put on sys.pa
 def load_file(path: Path) -> ModuleType:
     """Imports the file once per content. It may import the modules that lie beside it."""
     path = path.resolve()
+    if not path.exists():
+        raise AuthoringError(f"{path} does not exist.")
     if not path.is_file() or path.suffix != ".py":
         raise AuthoringError(f"{path} is not a Python file.")
     name = f"lis640_file_{hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:16]}"
