@@ -1,6 +1,7 @@
 """Whether two formulas are the same function, judged at seeded points and beside every kink."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
@@ -30,7 +31,13 @@ class Verdict(Enum):
 def equivalent(answer: Node, expected: Node, domains: Domains) -> bool:
     """True if the answer has the expected value wherever there is one."""
     names = sorted({*answer.variables, *expected.variables})
-    return _Comparison(answer, expected, {name: domains.get(name) for name in names}).holds()
+    return _holds(answer, expected, tuple((name, domains.get(name)) for name in names))
+
+
+@functools.lru_cache(maxsize=4096)
+def _holds(answer: Node, expected: Node, domains: tuple[tuple[str, Domain | None], ...]) -> bool:
+    """A class's papers, and its answers, repeat the same few formulas."""
+    return _Comparison(answer, expected, dict(domains)).holds()
 
 
 class _Comparison:

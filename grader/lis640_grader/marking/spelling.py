@@ -1,5 +1,6 @@
 """Brings Unicode, LaTeX and Python spellings of mathematics to one ASCII spelling."""
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -94,6 +95,7 @@ class Text:
         return [self.part(*edges[at : at + 2]).stripped() for at in range(0, len(edges), 2)]
 
 
+@functools.lru_cache(maxsize=4096)  # A class's papers repeat their options and answers.
 def respell(typed: str) -> Text:
     pieces = [(char, at) for at, piece in _ascii_pieces(typed) for char in piece]
     text = Text("".join(char for char, _ in pieces), (*(at for _, at in pieces), len(typed)))

@@ -1,13 +1,11 @@
 """A template is a function from a seeded generator to a question."""
 
 import dataclasses
-import functools
 import traceback
 from collections.abc import Callable
 from random import Random
 from types import ModuleType
 
-import msgspec
 from msgspec.structs import replace
 
 from ..errors import AuthoringError
@@ -101,25 +99,18 @@ def templates_in(module: ModuleType, topic: str) -> list[Template]:
 
 
 def _require_distinct(answer: Answer) -> None:
-    from ..marking.outcome import Unreadable  # Listing templates needs no marking.
+    from ..marking.marks import confusable  # Listing templates needs no marking.
+    from ..marking.outcome import Unreadable
 
     form = answer.form
     if isinstance(form, ChoiceForm | OrderForm) and len(set(form.options)) < len(form.options):
         raise Redraw("Two options are the same.")
     try:
-        if clash := _clash(msgspec.msgpack.encode(answer)):
+        if clash := confusable(answer):
             raise Redraw(clash)
     except Unreadable as error:
         texts = [answer.text, *(known.text for known in answer.misconceptions)]
         raise AuthoringError(f"One of {texts} cannot be read. {error.problem}") from error
-
-
-@functools.lru_cache(maxsize=4096)
-def _clash(answer: bytes) -> str | None:
-    """Many of a class's papers ask the same formula, and comparing formulas is slow."""
-    from ..marking.marks import confusable
-
-    return confusable(msgspec.msgpack.decode(answer, type=Answer))
 
 
 def _shuffled(answer: Answer, rng: Random) -> Answer:
