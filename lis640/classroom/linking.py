@@ -9,7 +9,7 @@ from lis640.classroom.records import Handin
 from lis640.classroom.roster import Person, Roster, fold, id_key
 
 MIN_ID_IN_NAME = 4  # the 1 of hw_1_ann is nobody's id
-_CURE = "Use a roster that has its id, such as the LMS's own."
+_CURE = "Use a roster that has its id, such as a fresh one from the LMS."
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,8 @@ def _scores(standing: Standing) -> Scores:
 
 def _moves(standings: Sequence[Standing], published: dict[str, Scores]) -> Iterator[Move]:
     for standing in standings:
-        before, after = published.get(standing.key, {WHOLE: None}), _scores(standing)
+        earlier = (published[key] for key in standing.keys if key in published)
+        before, after = next(earlier, {WHOLE: None}), _scores(standing)
         graded_twice = before[WHOLE] is not None and after[WHOLE] is not None
         changed = [n for n in before | after if n and before.get(n, 0) != after.get(n, 0)]
         items = tuple(changed) if graded_twice else ()

@@ -64,6 +64,8 @@ def _of_adjustments(standing: Standing) -> Iterator[str]:
         now = standing.automatic_score(item)
         if item != WHOLE and item not in standing.automatic:
             yield f"{what} does not count, as that is no longer graded."
+        elif digest and not made.digest:
+            yield f"{what} was made before anything was handed in. It still applies."
         elif made.digest != digest:
             yield f"{what} was made for a submission that has been replaced. It still applies."
         elif now != made.was and standing.status == "graded" and (item or made.score is not None):

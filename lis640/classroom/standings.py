@@ -1,7 +1,7 @@
 """Where each student stands: results, adjustments and lateness, brought together."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
@@ -32,7 +32,7 @@ class Standing:
     receipt: Receipt | None
     link: Link
     marks: Mapping[str, Mark]
-    adjustments: Mapping[str, Adjustment]
+    adjustments: Mapping[str, Adjustment] = field(default_factory=dict)
     lateness: Lateness = Lateness()
 
     @property
@@ -47,6 +47,11 @@ class Standing:
     def key(self) -> str:
         """What adjustments are filed under: a roster's ids and an LMS's may overlap."""
         return self.id if self.receipt else _absent_key(self.id)
+
+    @property
+    def keys(self) -> list[str]:
+        """Also the one that they had while they were missing."""
+        return [self.key, *([_absent_key(self.person.id)] if self.person else [])]
 
     @property
     def name(self) -> str:
@@ -175,17 +180,14 @@ def _without_lateness(book: Gradebook) -> Iterator[Standing]:
     marks, adjustments = book.marks(), book.adjustments()
     links = link([receipt.handin for receipt in receipts.values()], roster) if roster else {}
 
-    def adjusted(*keys: str) -> dict[str, Adjustment]:
-        return {item: made for key in keys for item, made in adjustments.get(key, {}).items()}
-
-    for id, receipt in receipts.items():
-        linked = links.get(id, Link())
-        before = [_absent_key(linked.person.id)] if linked.person else []
-        yield Standing(book.setup, receipt, linked, marks[id], adjusted(*before, id))
+    standings = [
+        Standing(book.setup, r, links.get(id, Link()), marks[id]) for id, r in receipts.items()
+    ]
     present = {person for found in links.values() for person in (found.person, *found.candidates)}
-    for person in roster.people if roster else ():
-        if person not in present:
-            yield Standing(book.setup, None, Link(person), {}, adjusted(_absent_key(person.id)))
+    absent = (person for person in (roster.people if roster else ()) if person not in present)
+    for standing in [*standings, *(Standing(book.setup, None, Link(p), {}) for p in absent)]:
+        filed = (adjustments.get(key, {}) for key in reversed(standing.keys))
+        yield replace(standing, adjustments={i: made for own in filed for i, made in own.items()})
 
 
 def _absent_key(id: str) -> str:

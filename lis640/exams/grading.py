@@ -72,7 +72,11 @@ def _items(marker: Marker) -> tuple[Item, ...]:
 
 def _run_code(folder: Path, book: Gradebook, marker: Marker, jobs: list[Job], trust: bool) -> None:
     exam, points = marker.exam, {name: terms.points for name, terms in marker.terms.items()}
-    hidden = {folder, *exam.private, *(receipt.download for receipt in book.receipts().values())}
+    hidden = {
+        str(folder),
+        *exam.private,
+        *(receipt.download for receipt in book.receipts().values()),
+    }
     with on_this_machine(None, trust) as graders:
         keys = [replace(k, points=points.get(k.name, k.points)) for k in map(decode_key, exam.keys)]
         scheme = Scheme(tuple(task.name for task in exam.outline.coded), tuple(keys), exam.limits)

@@ -107,8 +107,13 @@ def test_a_mark_for_a_missing_student_follows_them(book, hand_in, roster):
     book.begin(book.setup, roster("id,name\n7,Sample One\n"))
     assert scores(book) == {"7": None}
     adjust(book, ["Sample One"], add=2)
+    publish(book)
     hand_in("sample_one", 1)
-    assert scores(book) == {"sample_one": 8}
+    published = publish(book)
+    assert [(move.id, move.before, move.after) for move in published.moved] == [
+        ("sample_one", 2, 8)
+    ]
+    assert "before anything was handed in" in published.review[0].reason
 
 
 def test_a_dropped_submission_stays_out(book, hand_in):
