@@ -132,6 +132,20 @@ def public_python():
 
 
 @pytest.fixture(scope="session")
+def light_venv(public_python):
+    """Makes a venv without lis640, which borrows its libraries from this one."""
+
+    def make(venv):
+        python = public_python or sys.executable
+        subprocess.run([python, "-m", "venv", "--without-pip", venv], check=True)
+        (site,) = venv.glob("lib/python*/site-packages")
+        (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        return venv
+
+    return make
+
+
+@pytest.fixture(scope="session")
 def solution_lines_in(repo):
     """Finds the lines of the reference's function bodies, and of further files', in some bytes."""
 

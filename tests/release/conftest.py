@@ -1,9 +1,6 @@
 import json
 import pickle
 import shutil
-import subprocess
-import sys
-import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
@@ -85,16 +82,5 @@ def graded(course, submissions, lis640):
 
 
 @pytest.fixture(scope="package")
-def bare_venv(course, public_python):
-    """Makes a venv without lis640, which borrows its libraries from this one."""
-
-    def make(name):
-        venv = course.parent / name
-        subprocess.run(
-            [public_python or sys.executable, "-m", "venv", "--without-pip", venv], check=True
-        )
-        (site,) = venv.glob("lib/python*/site-packages")
-        (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-        return venv
-
-    return make
+def bare_venv(course, light_venv):
+    return lambda name: light_venv(course.parent / name)
