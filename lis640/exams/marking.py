@@ -132,7 +132,8 @@ class Marker:
         if result.status != "passed" and entry and (why := spoiled(entry.answer, question)):
             return _waiting(name, terms.points, why, typed.text)
         if result.status == "error":
-            return Mark(result, f"The answer {typed.text[:60]!r} cannot be read.", pending=True)
+            fault = "is not between its quotes" if typed.problem else "cannot be read"
+            return Mark(result, f"The answer {typed.text[:60]!r} {fault}.", pending=True)
         return Mark(result)
 
     def _result(self, name: str, question: Question, typed: Typed) -> ExerciseResult:

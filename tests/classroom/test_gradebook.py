@@ -214,3 +214,10 @@ def test_a_change_of_our_own_code_regrades_only_what_it_touches(
     before = digests()
     (versions._GRADER / part / "new.py").touch()
     assert [old != new for old, new in zip(before, digests(), strict=True)] == changed
+
+
+def test_prose_in_a_code_cell_is_listed_once(book, hand_in):
+    hand_in("s1", a=1)
+    notes = [f"hw.ipynb, cell {c}, line {n} has a syntax error: x" for c in "12" for n in "123"]
+    book.record(book.receipts()["s1"], [], notes)
+    assert [doubt.reason for doubt in publish(book).review] == notes[::3]
