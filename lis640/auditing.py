@@ -2,6 +2,7 @@
 
 import functools
 import os
+import signal
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -26,6 +27,8 @@ def audited_names(targets: Sequence[str]) -> tuple[Course, list[str]]:
     path, names = Path(targets[0]), targets[1:]
     if path.suffix.lower() == ".toml":
         assignment = Assignment(path)
+        if not (names or assignment.names):
+            raise InputError(f"{path} has only questions, so there is no exercise to audit.")
         return assignment.course, assignment.course.select(names) or assignment.names
     course = _course((path.resolve(),))
     own = _own(course)
@@ -38,7 +41,9 @@ def audits(
     course: Course, names: Sequence[str], seeds: Sequence[int], mutate: bool = True
 ) -> Iterator[Audit]:
     _ = _course(course.files).declarations  # imported once, where processes are forked
-    with ProcessPoolExecutor(min(len(names), os.cpu_count() or 1, 8)) as pool:
+    # Ctrl-C ends each process at once, where Python's own handler would print a traceback.
+    quietly = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with ProcessPoolExecutor(min(len(names), os.cpu_count() or 1, 8), initializer=quietly) as pool:
         yield from pool.map(functools.partial(_audit, course.files, seeds, mutate), names)
 
 

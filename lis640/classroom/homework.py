@@ -12,12 +12,12 @@ from lis640.classroom.parallel import progress
 from lis640.classroom.publishing import Published, publish
 from lis640.classroom.records import Handin, Mark, Receipt, Setup
 from lis640.classroom.roster import read_roster
-from lis640.classroom.submissions import called_by_any, defined_by_any, read_submissions
+from lis640.classroom.submissions import called_by_any, decoded, defined_by_any, read_submissions
 from lis640.classroom.versions import items_of
 from lis640.homework.answers import UNREADABLE
 from lis640.homework.assignment import Assignment
 from lis640.homework.draws import OTHER_DRAW
-from lis640.homework.grading import chosen_exercises
+from lis640.homework.grading import chosen_exercises, handout_advice
 from lis640.homework.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.reading import read_submission
@@ -66,7 +66,8 @@ def grade_class(request: Request, graders: Graders) -> tuple[Published, int]:
         book.begin(setup, roster, anew=request.regrade)
         book.receive(arrivals)
         marked = _mark(book, lambda jobs: graders(jobs, scheme, [request.path, *own]))
-        return publish(book, download.doubts), marked
+        advice = set() if chosen else {a for work in new for a in handout_advice(decoded(work))}
+        return publish(book, [*download.doubts, *sorted(advice)]), marked
 
 
 def _open(request: Request, own: list[Path], earlier: list[Handin]) -> Download:

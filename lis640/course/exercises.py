@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 _PACKAGES = ("lis640_grader", "lis640_exercises", "lis640_solutions")
 _KEPT_SECONDS = 7 * 24 * 3600
+_WHERE_NAMES_ARE = (
+    "`lis640 list` shows the names. Your own need an assignment with their file under `include`."
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Course:
         for name in map(str.strip, names):
             group = groups.get(name) or folded.get(name.casefold())
             if group is None:
-                raise unknown_name("topic or exercise", name, groups)
+                raise unknown_name("topic or exercise", name, groups, _WHERE_NAMES_ARE)
             chosen += group
         return list(dict.fromkeys(chosen))
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from lis640.homework.consent import may_run_unconfined
 from lis640.storage.folders import cache_folder, data_folder
+from lis640.student.kits import PREFIX
 from lis640_grader.errors import InputError
 from lis640_grader.result import SubmissionResult
 from lis640_grader.sandbox import Sandbox
@@ -63,6 +64,15 @@ def chosen_exercises(assignment: "Assignment", only: Sequence[str]) -> tuple[lis
     return None
 
 
+def handout_advice(submission: "Submission") -> list[str]:
+    """For work that is graded on what it defines, although it was handed out with a kit."""
+    code = "\n".join(cell.text for file in submission.files for cell in file.cells)
+    if f"{PREFIX}exam_" in code and "# Paper " in code:
+        return ["This is an exam paper, so its questions are left out. Use `lis640 exam grade`."]
+    lacking = "its points, its questions and the instructor's own exercises are left out"
+    return [f"This is released homework. Without --assignment, {lacking}."] * (PREFIX in code)
+
+
 def grade_submission(
     path: Path, assignment: "Assignment", only: Sequence[str], seed: int | None, sandbox: Sandbox
 ) -> Graded:
@@ -91,6 +101,7 @@ def grade_chosen(
     names, basis = chosen or ([*defined], "the exercises it defines")
     called = [other for name in names if name in defined for other in defined[name].reaches]
     scheme = scheme_for(names, [name for name in called if name in known])
-    submission = replace(submission, notes=(*submission.notes, *code.notes))
+    advice = [] if chosen else handout_advice(submission)
+    submission = replace(submission, notes=(*submission.notes, *code.notes, *advice))
     sandbox.prepare(scheme.grader.plans())
     return Graded(scheme.grade(submission, sandbox.lane()), basis)

@@ -101,6 +101,14 @@ def test_the_instructors_page_grades_the_homework(term):
     assert (graded["s01"], graded["s03"], graded["s04"]) == ("5", "1.5", "")
 
 
+def test_released_work_graded_without_its_assignment_says_so(term, installed):
+    for place, advice in [
+        (["out/hw1/student/hw1.ipynb"], "Without --assignment"),
+        (["out/midterm/student/notebooks", "--class"], "lis640 exam grade"),
+    ]:
+        assert advice in installed("lis640", "grade", *place, cwd=term[0])
+
+
 def test_the_instructors_page_marks_the_exam(term):
     graded = scores(term[0] / "out/midterm/instructor/grades/grades.csv")
     assert graded == {"s01": "8", "s02": "6.5", "s03": "3", "s04": ""}

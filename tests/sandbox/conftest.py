@@ -1,3 +1,4 @@
+import os
 import select
 import socket
 import subprocess
@@ -84,6 +85,7 @@ class Targets:
     def attempts(self, pid):
         """Statements that must each raise OSError. `pid` is a process of the test's own."""
         canary, folder = repr(str(self.canary)), str(self.folder)
+        optional = {"pidfd_open": pid, "memfd_create": "'x'"}  # conda's Python lacks both
         return {
             "read": f"open({canary}).read()",
             "list": f"os.listdir({folder!r})",
@@ -111,7 +113,6 @@ class Targets:
             f".sendto(b'x', {self.abstract.getsockname()!r})",
             "signal": f"os.kill({pid}, 0)",
             "signal the parent": "os.kill(os.getppid(), 0)",
-            "signal by pidfd": f"os.pidfd_open({pid})",
             "signal by SIGIO": f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
             "prlimit": f"resource.prlimit({pid}, resource.RLIMIT_CORE)",
             "priority": f"os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
@@ -120,8 +121,7 @@ class Targets:
             "subprocess": "subprocess.run([sys.executable, '-V'])",
             "new session": "os.setsid()",
             "shared memory": "mmap.mmap(-1, 4096)",
-            "file in memory": "os.memfd_create('x')",
-        }
+        } | {name: f"os.{name}({rest})" for name, rest in optional.items() if hasattr(os, name)}
 
     def untouched(self):
         now = self.canary.stat()
