@@ -1,10 +1,8 @@
 """Audits many exercises on every core, and shows what was found."""
 
 import functools
-import os
-import signal
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from rich.console import Console
@@ -15,8 +13,11 @@ from lis640.course.exercises import Course
 from lis640.course.proofs import proofs
 from lis640.feedback.terminal import plain
 from lis640.homework.assignment import Assignment
+from lis640.parallel import cores, spread
 from lis640_grader.audit.report import Audit
 from lis640_grader.errors import InputError
+
+MAX_PROCESSES = 8  # each may hold an AlexNet
 
 
 def audited_names(targets: Sequence[str]) -> tuple[Course, list[str]]:
@@ -41,10 +42,13 @@ def audits(
     course: Course, names: Sequence[str], seeds: Sequence[int], mutate: bool = True
 ) -> Iterator[Audit]:
     _ = _course(course.files).declarations  # imported once, where processes are forked
-    # Ctrl-C ends each process at once, where Python's own handler would print a traceback.
-    quietly = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with ProcessPoolExecutor(min(len(names), os.cpu_count() or 1, 8), initializer=quietly) as pool:
-        yield from pool.map(functools.partial(_audit, course.files, seeds, mutate), names)
+    one = functools.partial(_audit, course.files, seeds, mutate)
+    early: dict[int, Audit | None] = {}
+    with closing(spread(one, names, min(cores(), MAX_PROCESSES))) as finished:
+        for at, name in enumerate(names):
+            while at not in early:
+                early.update([next(finished)])
+            yield early[at] or Audit(name, problems=("Auditing it crashed Python.",))
 
 
 def show_audits(
@@ -52,10 +56,9 @@ def show_audits(
 ) -> bool:
     """Returns whether all are sound."""
     done, width = [], max(map(len, names))
-    with console.status("Auditing"):
-        for audit in found:
-            done.append(audit)
-            _show(console, audit, width)
+    for audit in found:
+        done.append(audit)
+        _show(console, audit, width)
     built_in = [name for name in names if name not in _own(course)]
     activations = [name for name in built_in if course.listings[name].topic == "activations"]
     for title, steps in (proofs(activations) if activations else {}).items():
@@ -113,10 +116,9 @@ def _course(files: tuple[Path, ...]) -> Course:
 
 
 def _audit(files: tuple[Path, ...], seeds: Sequence[int], mutate: bool, name: str) -> Audit:
-    import torch
-
     from lis640_grader.audit.auditing import audit
+    from lis640_grader.worker.surroundings import one_thread
 
-    torch.set_num_threads(1)
     declarations = _course(files).declarations
-    return audit(declarations[name], seeds, mutate, others=declarations)
+    with one_thread():
+        return audit(declarations[name], seeds, mutate, others=declarations)

@@ -8,7 +8,6 @@ from pathlib import Path
 from lis640.classroom.gradebook import Gradebook, open_gradebook
 from lis640.classroom.intake import Download, open_download
 from lis640.classroom.jobs import Job, Outcomes
-from lis640.classroom.parallel import progress
 from lis640.classroom.publishing import Published, publish
 from lis640.classroom.records import Handin, Mark, Receipt, Setup
 from lis640.classroom.roster import read_roster
@@ -19,6 +18,7 @@ from lis640.homework.assignment import Assignment
 from lis640.homework.draws import OTHER_DRAW
 from lis640.homework.grading import chosen_exercises, handout_advice
 from lis640.homework.scheme import Scheme
+from lis640.parallel import progress
 from lis640_grader.errors import InputError
 from lis640_grader.reading import read_submission
 from lis640_grader.result import ExerciseResult

@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from lis640.classroom.parallel import cores, spread
 from lis640.classroom.submissions import decoded
 from lis640.homework.scheme import Scheme
+from lis640.parallel import cores, spread
 from lis640_grader.result import SubmissionResult
 from lis640_grader.sandbox import Lane, SandboxError
 

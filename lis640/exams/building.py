@@ -9,7 +9,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from lis640.classroom.parallel import each
 from lis640.classroom.roster import read_roster
 from lis640.course.questions import all_templates
 from lis640.exams.exam_file import ExamFile
@@ -31,6 +30,7 @@ from lis640.exams.papers import draw_paper, new_owners
 from lis640.exams.pdf.printing import pdfs
 from lis640.exams.sheet import sheet_bytes
 from lis640.homework.scheme import Scheme
+from lis640.parallel import each
 from lis640.release.kit import Kit, kit_wheel
 from lis640.release.writing import write_release
 from lis640.storage.files import write_atomically

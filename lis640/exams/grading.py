@@ -9,7 +9,6 @@ from lis640.classroom.gradebook import Gradebook, open_gradebook
 from lis640.classroom.graders import on_this_machine
 from lis640.classroom.homework import record_outcomes
 from lis640.classroom.jobs import Job
-from lis640.classroom.parallel import each
 from lis640.classroom.publishing import Published
 from lis640.classroom.records import Item, Setup
 from lis640.classroom.roster import read_roster
@@ -21,6 +20,7 @@ from lis640.exams.reporting import publish_exam
 from lis640.exams.rulings import assigned_versions, rulings_of
 from lis640.exams.sittings import receive, sitting_of
 from lis640.homework.scheme import Scheme
+from lis640.parallel import each
 from lis640_grader.errors import InputError
 from lis640_grader.key import decode_key
 

@@ -20,8 +20,7 @@ from lis640_grader.sandbox import Limits
 from lis640_grader.wire import Plan, Run
 from lis640_grader.worker.running import Runner
 from lis640_grader.worker.surroundings import random_state_kept
-
-from .timer import cpu_limit
+from lis640_grader.worker.timer import cpu_limit
 
 
 class LiveStudent:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import msgspec
-
 from lis640_grader.errors import InputError
 
 IMAGE = "![Figure](data:image/png;base64,"
@@ -30,10 +28,12 @@ Cell = Text | Python
 
 
 def ipynb_bytes(cells: Iterable[Cell]) -> bytes:
-    """Written directly, since nbformat validates every cell, which is slow for a class's papers."""
+    """Not by `new_code_cell` and the like, whose validation is slow for a class's papers."""
+    import nbformat
+
     made = [_notebook_cell(cell) | {"id": f"cell-{at}"} for at, cell in enumerate(cells, 1)]
     notebook = {"cells": made, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
-    return msgspec.json.format(msgspec.json.encode(notebook, order="sorted"), indent=1) + b"\n"
+    return f"{nbformat.v4.writes(nbformat.from_dict(notebook))}\n".encode()
 
 
 def script_bytes(cells: Iterable[Cell]) -> bytes:
@@ -43,14 +43,13 @@ def script_bytes(cells: Iterable[Cell]) -> bytes:
 
 def _notebook_cell(cell: Cell) -> dict[str, object]:
     if isinstance(cell, Text):
-        lines = cell.markdown.strip().splitlines(keepends=True)
-        return {"cell_type": "markdown", "metadata": {}, "source": lines}
+        return {"cell_type": "markdown", "metadata": {}, "source": cell.markdown.strip()}
     return {
         "cell_type": "code",
         "execution_count": None,
         "metadata": _FOLDED if cell.folded else {},
         "outputs": [],
-        "source": cell.code.strip().splitlines(keepends=True),
+        "source": cell.code.strip(),
     }
 
 

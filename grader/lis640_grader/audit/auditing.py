@@ -1,11 +1,8 @@
 """Tries an exercise's key on its solution, stub, variants, mistakes and mutants."""
 
-import _thread
-import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from ..authoring.declaration import Code, Exercise
 from ..authoring.editing import place_of, rebuilt
@@ -15,7 +12,9 @@ from ..errors import AuthoringError
 from ..judge.standard import Standard
 from ..judge.verdict import judge
 from ..result import ExerciseResult
-from .mutants import mutants_of
+from ..sandbox import Limits, Stopped
+from ..worker.timer import cpu_limit
+from .mutants import Mutant, mutants_of
 from .report import Audit
 
 
@@ -44,13 +43,13 @@ def audit(
     if not mutate or exercise.open_ended:
         return found
     mutants = list(mutants_of(exercise, others))
-    started = time.perf_counter()
+    started = time.process_time()
     _passes(exercise, standard, lambda: exercise.reference)
-    patience = 5 + 20 * (time.perf_counter() - started)
+    patience = Limits(cpu_seconds=1 + 20 * (time.process_time() - started))
     survivors = [
         (mutant.before, mutant.after)
         for mutant in mutants
-        if _within(patience, partial(_passes, exercise, standard, mutant.build))
+        if _survives(exercise, standard, mutant, patience)
     ]
     return replace(found, mutants=len(mutants), survivors=tuple(survivors))
 
@@ -85,16 +84,9 @@ def _passes(exercise: Exercise, standard: Standard, build: Callable[[], Code]) -
     return standard.accepts(standard.comparable(run))
 
 
-def _within(seconds: float, attempt: Callable[[], bool]) -> bool:
-    """False if it takes longer: a mutant may loop for ever."""
-    timer = threading.Timer(seconds, _thread.interrupt_main)
-    deadline = time.monotonic() + seconds
-    timer.start()
+def _survives(exercise: Exercise, standard: Standard, mutant: Mutant, limits: Limits) -> bool:
     try:
-        return attempt()
-    except KeyboardInterrupt:
-        if time.monotonic() < deadline:
-            raise
+        with cpu_limit(limits):
+            return _passes(exercise, standard, mutant.build)
+    except Stopped:
         return False
-    finally:
-        timer.cancel()

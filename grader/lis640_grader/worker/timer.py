@@ -1,13 +1,13 @@
-"""Stops an endless loop in the student's own process, as grading's CPU limit would."""
+"""Stops an endless loop in code that runs in this very process: a notebook's, or a mutant."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from lis640_grader.sandbox import Limits
-from lis640_grader.sandbox.contract import too_slow
-from lis640_grader.worker.surroundings import one_thread
+from ..sandbox import Limits
+from ..sandbox.contract import too_slow
+from .surroundings import one_thread
 
 RETRY_SECONDS = 1  # for code that swallows the first interruption
 
@@ -18,7 +18,7 @@ class _OutOfTime(KeyboardInterrupt):
 
 @contextmanager
 def cpu_limit(limits: Limits) -> Iterator[None]:
-    """Where there is no such timer, as on Windows, the notebook's stop button does the job."""
+    """Where there is no such timer, as on Windows, only the user can interrupt."""
 
     def stop(*_: object) -> None:
         raise _OutOfTime
