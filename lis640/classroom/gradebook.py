@@ -1,5 +1,6 @@
 """The gradebook: one SQLite file. Each change is a transaction, so a killed run loses nothing."""
 
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -54,6 +55,8 @@ def open_gradebook(folder: Path | None, create: bool = True) -> Iterator["Gradeb
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise InputError(f"{path} is in use by another command. Let that finish.") from None
+        if path and not all(os.access(place, os.W_OK) for place in (path, path.parent)):
+            raise InputError(f"{path} is read-only, or its folder is. Work on a copy.") from error
         raise InputError(f"{path} cannot be used as a gradebook: {error}.") from error
     finally:
         if made and book and not book.setup.items:

@@ -8,7 +8,9 @@ from lis640.cli._training import given_settings, training_arguments
 
 @click.command()
 @training_arguments
-@click.option("--out", type=Path, metavar="DIR", help="Where results go. Default: under runs/.")
+@click.option(
+    "--out", "-o", type=Path, metavar="DIR", help="Where results go. Default: under runs/."
+)
 @click.option("--resume/--restart", default=True, help="An interrupted run resumes by default.")
 @click.option("--plots/--no-plots", default=True, help="Curves, confusion matrix and filters.")
 def command(
