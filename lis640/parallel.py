@@ -74,6 +74,7 @@ def _until_one_dies(
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     processes = min(processes, len(waiting))
     gc.freeze()  # so that the collector neither scans nor copies what the forks share
+    others = {*multiprocessing.active_children()}
     pool = ProcessPoolExecutor(processes, context, _start, (function,))
     running: dict[Future[B], int] = {}
     try:
@@ -89,6 +90,8 @@ def _until_one_dies(
         pass
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+        for process in {*multiprocessing.active_children()} - others:
+            process.kill()  # or Ctrl-C would wait for the work that is under way
     return list(running.values())
 
 
