@@ -1,5 +1,7 @@
 """The `lis640` command. Each subcommand is the `command` of the module named after it."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -42,3 +44,6 @@ class LazyCommands(click.Group):
 @click.version_option(package_name=distribution())
 def main() -> None:
     """Exercises, quizzes and exams for an introductory deep-learning course."""
+    # Importing torch makes a million objects. Scanning them then, and at exit, takes 0.4 s.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

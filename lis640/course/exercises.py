@@ -5,10 +5,11 @@ import hashlib
 import importlib
 import importlib.util
 import shutil
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -44,6 +45,10 @@ class Course:
     def __init__(self, files: Sequence[Path] = ()) -> None:
         self.files = tuple(file.resolve() for file in files)
 
+    def __reduce__(self) -> tuple[type["Course"], tuple[Sequence[Path]]]:
+        """Declarations hold lambdas, so a process that is not forked loads its own."""
+        return Course, (self.files,)
+
     @cached_property
     def listings(self) -> dict[str, Listing]:
         return {listing.name: listing for listing in self._catalogue.listings}
@@ -76,7 +81,14 @@ class Course:
 
     def keys(self, names: Iterable[str], seed: int) -> list["Key"]:
         """Their keys, then those of the forward passes that their feedback leans on."""
-        keys = {name: self.key(name, seed) for name in dict.fromkeys(names)}
+        names = list(dict.fromkeys(names))
+        unbuilt = [name for name in names if not self._key_file(name, seed).exists()]
+        if unbuilt and threading.active_count() == 1:  # a notebook's kernel is not safe to fork
+            from lis640.parallel import each
+
+            _ = self.declarations  # imported once, where processes are forked
+            each("Building keys", partial(self.key, seed=seed), unbuilt)
+        keys = {name: self.key(name, seed) for name in names}
         for key in list(keys.values()):
             for name in [*key.plan.needs, *([key.gradient.forward] if key.gradient else [])]:
                 if name not in keys and name in self.listings:
@@ -86,7 +98,7 @@ class Course:
     def key(self, name: str, seed: int) -> "Key":
         from lis640_grader.key import decode_key, encode_key
 
-        path = self._folder / f"{_digest(repr((self._catalogue.files, name, seed)).encode())}.key"
+        path = self._key_file(name, seed)
         with contextlib.suppress(OSError, InputError):
             return decode_key(path.read_bytes())
         from lis640_grader.authoring.keys import build_key
@@ -112,6 +124,9 @@ class Course:
                 exercise.topic = exercise.topic or (replaced.topic if replaced else topic)
                 found[exercise.name] = exercise
         return found
+
+    def _key_file(self, name: str, seed: int) -> Path:
+        return self._folder / f"{_digest(repr((self._catalogue.files, name, seed)).encode())}.key"
 
     @cached_property
     def _catalogue(self) -> _Catalogue:

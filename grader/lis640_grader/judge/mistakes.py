@@ -72,16 +72,12 @@ def _shared_outputs(
             convincing |= len(checks) - len(spoilt) > 1 or any(
                 _is_telling(mistake, run, check) for check in spoilt
             )
-        elif not (_has_conventions(standard, checks) and not any(c.right for c in spoilt)):
+        elif any(check.right for check in spoilt) or name not in standard.conventional:
             return frozenset()
     if not convincing:
         return frozenset()
-    return frozenset(shared | {n for n, own in outputs.items() if _follows(standard, mistake, own)})
-
-
-def _follows(standard: Standard, mistake: Target, checks: list[Check]) -> bool:
-    """Whether the mistake spoils an output that the student computes by another convention."""
-    return bool(_spoilt(mistake, checks)) and _has_conventions(standard, checks)
+    # It also accounts for what it spoils of an output that the student computes another way.
+    return frozenset(shared | {n for n in standard.conventional if _spoilt(mistake, outputs[n])})
 
 
 def _value(target: Target, check: Check) -> Value | None:
@@ -91,11 +87,6 @@ def _value(target: Target, check: Check) -> Value | None:
 
 def _spoilt(mistake: Target, checks: list[Check]) -> list[Check]:
     return [check for check in checks if (check.case, check.position) in mistake.spoilt]
-
-
-def _has_conventions(standard: Standard, checks: list[Check]) -> bool:
-    others = standard.targets if standard.targets[1:] else []
-    return any(not c.matches(_value(target, c)) for c in checks for target in others)
 
 
 def _alike(standard: Standard, mistake: Target, run: Run, check: Check) -> bool:

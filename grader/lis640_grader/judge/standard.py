@@ -94,6 +94,13 @@ class Standard:
         return [(known, Target(known.run, self)) for known in self.key.mistakes if known.run]
 
     @cached_property
+    def conventional(self) -> frozenset[str]:
+        """The outputs on which the accepted conventions differ."""
+        reference, *variants = self.targets
+        checks = (check for other in variants for check in self.against(reference, other.values))
+        return frozenset(check.name for check in checks if not check.right)
+
+    @cached_property
     def arguments(self) -> list[tuple[Any, ...]]:
         return [unpack(call.args) for call in self.key.plan.calls]
 

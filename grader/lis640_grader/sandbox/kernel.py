@@ -12,7 +12,6 @@ from pathlib import Path
 
 PR_SET_PDEATHSIG, PR_SET_KEEPCAPS, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 8, 22, 38
 SECCOMP_MODE_FILTER = 2
-MADV_COLLAPSE = 25
 CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 1 << 1, 1 << 2
 CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)  # version 3, this process
 
@@ -101,13 +100,3 @@ def capabilities() -> int:
 
 def keep_capabilities(kept: int) -> None:
     _call("capset", CAPABILITY_HEADER, struct.pack("6I", kept, kept, 0, 0, 0, 0))
-
-
-def use_huge_pages() -> None:
-    """Moves this process's heap to huge pages where it can, so a fork has far less to copy."""
-    for line in Path("/proc/self/maps").read_bytes().splitlines():
-        span, access, _, _, inode = line.split()[:5]
-        if access == b"rw-p" and inode == b"0":
-            start, end = (int(address, 16) for address in span.split(b"-"))
-            with suppress(OSError):
-                _call("madvise", start, end - start, MADV_COLLAPSE)

@@ -55,6 +55,7 @@ def _environment(home: Path, gpu: bool) -> dict[str, str]:
         **({} if cards is None else {"CUDA_VISIBLE_DEVICES": cards}),
         "PATH": os.environ["PATH"] if os.name == "nt" else os.defpath,  # for Windows' DLLs
         "USER": "student",
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a heap of huge pages is quicker to fork
         "MPLBACKEND": "agg",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

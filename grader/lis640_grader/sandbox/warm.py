@@ -19,12 +19,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-from . import kernel, orders, scratch, wire
+from . import orders, scratch, wire
 from .cells import Cell, Cells
 from .launch import silence
 
 TICK = 0.05
-MANY_FORKS = 16  # huge pages take 0.1 s to set up, which only a class earns back
 CHANNEL = 3  # a worker's only descriptor that leads anywhere
 
 
@@ -41,7 +40,6 @@ class Server:
         self._entry, self._cells, self._control = entry, cells, control
         self._living: dict[int, Child] = {}
         self._dying: list[Child] = []
-        self._forks = 0
         self._poll = select.poll()
         self._poll.register(control, select.POLLIN)
 
@@ -76,9 +74,6 @@ class Server:
         return bool(order)
 
     def _spawn(self, line: int, channel: int) -> None:
-        self._forks += 1
-        if self._forks == MANY_FORKS:
-            kernel.use_huge_pages()
         cell = self._cells.take()
         gc.freeze()  # or a worker's first collection would copy every page
         pid = os.fork()
