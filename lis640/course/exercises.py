@@ -87,7 +87,7 @@ class Course:
             from lis640.parallel import each
 
             _ = self.declarations  # imported once, where processes are forked
-            each("Building keys", partial(self.key, seed=seed), unbuilt)
+            each("Building keys", partial(self.key, seed=seed), unbuilt[::-1])  # slow ones first
         keys = {name: self.key(name, seed) for name in names}
         for key in list(keys.values()):
             for name in [*key.plan.needs, *([key.gradient.forward] if key.gradient else [])]:
