@@ -1,9 +1,7 @@
 """Everything doubtful, for a person to look at. None of it goes to students."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from lis640.classroom.groups import group_id
 from lis640.classroom.records import WHOLE, Setup
@@ -46,10 +44,7 @@ def _of_submission(standing: Standing) -> Iterator[str]:
     if statuses == {"missing"}:
         yield "It answers nothing. It may be the wrong file."
     # A flaw in the files matters only if it may have cost marks, or won them for the wrong file.
-    notes = [note for note in receipt.notes if statuses != {"passed"} or "was graded" in note]
-    # Prose in a code cell has a syntax error on every line, and the first tells enough.
-    for _, same_cell in groupby(notes, lambda note: re.sub(r", line \d+ has a syntax.*", "", note)):
-        yield next(same_cell)
+    yield from (note for note in receipt.notes if statuses != {"passed"} or "was graded" in note)
 
 
 def _of_marks(standing: Standing, adjusted_groups: Collection[str]) -> Iterator[str]:

@@ -216,8 +216,8 @@ def test_a_change_of_our_own_code_regrades_only_what_it_touches(
     assert [old != new for old, new in zip(before, digests(), strict=True)] == changed
 
 
-def test_prose_in_a_code_cell_is_listed_once(book, hand_in):
+def test_each_note_on_a_submission_is_listed_once(book, hand_in):
     hand_in("s1", a=1)
-    notes = [f"hw.ipynb, cell {c}, line {n} has a syntax error: x" for c in "12" for n in "123"]
+    notes = [f"hw.ipynb, cell {cell}, line 1 has a syntax error: x" for cell in "12"]
     book.record(book.receipts()["s1"], [], notes)
-    assert [doubt.reason for doubt in publish(book).review] == notes[::3]
+    assert [doubt.reason for doubt in publish(book).review] == notes

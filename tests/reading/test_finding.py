@@ -101,6 +101,14 @@ def test_notes_name_broken_cells_and_rival_files(code_of):
     assert "differently, in a.py. The one in a.ipynb, cell 1 was graded" in rival
 
 
+def test_prose_gives_one_note_per_cell_and_hides_no_broken_function(code_of):
+    prose = "I think that it works.\nx = the input here\nIt didn't at first.\n" * 10
+    code = code_of([prose, prose + "def f(:\n    pass\ndef g(:\n    pass"])
+    assert [note.partition(" has")[0] for note in code.notes] == [
+        f"hw.ipynb, cell {cell}, line {line}" for cell, line in [(1, 1), (2, 1), (2, 31), (2, 33)]
+    ]
+
+
 def test_an_exercise_imported_from_a_file_that_was_not_handed_in(code_of):
     code = code_of(["from my_layers import f"])
     assert code.find("f") is None

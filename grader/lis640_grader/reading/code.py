@@ -39,15 +39,9 @@ class Code:
     @property
     def notes(self) -> tuple[str, ...]:
         """Code that does not parse, and what is odd about the names looked up so far."""
-        faults = [
-            step.describe(step.statement.fault)
-            for module in self._library.modules
-            for step in module.steps
-            if step.statement.fault
-        ]
         rivals = (_rivalry(name, found) for name, found in self._answers.items())
         return (
-            *faults[:MAX_FAULT_NOTES],
+            *self._faults()[:MAX_FAULT_NOTES],
             *filter(None, rivals),
             *self._not_handed_in(),
             *self._misspelt(),
@@ -83,6 +77,15 @@ class Code:
 
     def cells(self) -> list[tuple[str, str]]:
         return [(cell.place, cell.text) for cell in self._cells]
+
+    def _faults(self) -> list[str]:
+        """Each broken definition, and the first other error of a cell: prose has one per line."""
+        first: dict[tuple[str, str | None], str] = {}
+        for step in (step for module in self._library.modules for step in module.steps):
+            if fault := step.statement.fault:
+                subject = step.cell.place, fault.name if fault.is_definition else None
+                first.setdefault(subject, step.describe(fault))
+        return list(first.values())
 
     def _not_handed_in(self) -> Iterator[str]:
         absent = [name for name, found in self._answers.items() if not found]
