@@ -18,7 +18,7 @@ from lis640.exams.marking import Marker, Script
 from lis640.exams.model import GRADES, Coded, Exam, load_exam
 from lis640.exams.reporting import publish_exam
 from lis640.exams.rulings import assigned_versions, rulings_of
-from lis640.exams.sittings import receive, sitting_of
+from lis640.exams.sittings import check_answers, receive, sitting_of
 from lis640.homework.scheme import Scheme
 from lis640.parallel import each
 from lis640_grader.errors import InputError
@@ -28,6 +28,8 @@ from lis640_grader.key import decode_key
 def grade_exam(
     folder: Path, answers: Sequence[Path], roster: Path | None, trust: bool
 ) -> Published:
+    for path in answers:
+        check_answers(path)
     exam, given = load_exam(folder), read_roster(roster) if roster else None
     with open_gradebook(folder / GRADES) as book:
         if given:

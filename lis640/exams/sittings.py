@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from lis640.classroom.gradebook import Gradebook
 from lis640.classroom.intake import open_download
 from lis640.classroom.linking import Link, link
+from lis640.classroom.plain import may_hold_code
 from lis640.classroom.records import Handin, Receipt
 from lis640.classroom.roster import Person, Roster, id_key
 from lis640.classroom.submissions import read_submissions
@@ -29,6 +30,15 @@ class Sitting(Struct, frozen=True):
 
 def sitting_of(book: Gradebook, receipt: Receipt) -> Sitting:
     return msgspec.msgpack.decode(book.work(receipt), type=Sitting)
+
+
+def check_answers(path: Path) -> None:
+    """A scan or a document would otherwise be filed as a student of its name."""
+    if path.is_file() and not (path.suffix.lower() in SUFFIXES or may_hold_code(path.name)):
+        raise InputError(
+            f"{path} is no notebook, zip or answer sheet. Save a sheet as .xlsx or .csv, and "
+            "type answers on paper into one."
+        )
 
 
 def receive(book: Gradebook, exam: Exam, path: Path, own: Sequence[Path]) -> list[str]:

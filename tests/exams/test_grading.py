@@ -189,3 +189,12 @@ def test_code_is_run_from_the_stored_keys_and_the_notebook_runs(room_in, tmp_pat
     NotebookClient(notebook, resources={"metadata": {"path": right.parent}}).execute()
     shown = str(next(cell.outputs for cell in notebook.cells if "1/2" in cell.source))
     assert "Will be read as: 0.5" in shown and "0.75" not in shown
+
+
+@pytest.mark.parametrize("name", ["s2.pdf", "answers.ods"])
+def test_a_file_that_is_no_notebook_and_no_sheet_is_named_and_nothing_is_filed(room, name):
+    room.notebook("s1", room.right("s1"))
+    (room.folder / name).write_text("x")
+    said = room.run("exam", "grade", "exam", "handed", name, status=2).stderr
+    assert f"{name} is no notebook" in said
+    assert not (room.out / "instructor/grades").exists()
