@@ -28,13 +28,13 @@ def plain_handins(paths: Iterable[str], known: Mapping[str, str]) -> list[Handin
         if not _is_clerical(top):
             stems[_stem(top)].append(top)
     handins: dict[str, Handin] = {}
-    for stem, tops in stems.items():
-        tops = [top for top in tops if may_hold_code(top)] or tops[:1]
+    graded = {stem: [*filter(may_hold_code, tops)] or tops[:1] for stem, tops in stems.items()}
+    for stem, tops in graded.items():
         for top in tops:
             id = known.get(top) or (stem if len(tops) == 1 else top)
             id = top if id in handins or (id != stem and id in stems) else id
             files = {path.removeprefix(top) or top: path for path in entries[top]}
-            twins = [*tops, *(stems.get(original_name(stem), ()))]
+            twins = [*tops, *graded.get(original_name(stem), ())]
             doubts = [
                 f"{top} and {twin} were graded as two students. Drop one if they are the same."
                 for twin in sorted(set(twins) - {top})

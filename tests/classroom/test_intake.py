@@ -241,3 +241,11 @@ def test_a_later_attempt_without_code_costs_no_grade(opened):
     attempt = "HW_s1_attempt_2030-01-0{}-10-00-00_hw.{}".format
     download = opened({attempt(1, "py"): F, attempt(2, "pdf"): "%PDF"})
     assert contents(download) == {"s1": {"hw.py": F}}
+
+
+def test_a_pdf_beside_its_notebook_is_not_called_a_second_student(tmp_path):
+    for name in ("a.py", "a.pdf", "b.py"):
+        (tmp_path / name).write_text("x = 1")
+    download = open_download(tmp_path)
+    assert [(handin.id, handin.doubts) for handin in download.handins] == [("a", ()), ("b", ())]
+    assert download.ignored == ("a.pdf",)
