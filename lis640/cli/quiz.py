@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from ._options import assignment_option
+
 own_questions = click.option(
     "--file",
     "files",
@@ -18,18 +20,24 @@ own_questions = click.option(
 )
 @click.option("--seed", type=int, help="Ask the same questions every time.")
 @click.option("--solutions", is_flag=True, help="Show the questions solved instead of asking them.")
+@assignment_option
 @own_questions
 def command(
     topics: tuple[str, ...],
     count: int | None,
     seed: int | None,
     solutions: bool,
+    assignment: Path | None,
     files: tuple[Path, ...],
 ) -> None:
     """Practise with questions that have new numbers every time.
 
-    TOPICS are topics or single questions. With none, it reviews what is due.
+    TOPICS are topics or single questions. With none, it asks about the topics of --assignment,
+    or else reviews what is due.
     """
+    from lis640.practice.offer import for_assignment
     from lis640.practice.start import quiz
 
+    if assignment:
+        topics, files = for_assignment(assignment, topics, files)
     quiz(*topics, count=count, seed=seed, files=files, solutions=solutions)

@@ -21,3 +21,21 @@ def offered_questions(files: Iterable[Path] = ()) -> list[Source]:
     if not stocks:
         raise InputError("This assignment comes with no practice questions.")
     return list(stocks.values())
+
+
+def for_assignment(
+    path: Path, names: tuple[str, ...], files: tuple[Path, ...]
+) -> tuple[tuple[str, ...], tuple[Path, ...]]:
+    """Adds the assignment's own files and, if no names are given, its topics."""
+    if not has_course():
+        raise InputError("A student kit knows its own assignment, and needs no file for it.")
+    from lis640.homework.assignment import Assignment
+
+    assignment = Assignment(path)
+    files = tuple(dict.fromkeys([*assignment.course.files, *map(Path.resolve, files)]))
+    topics = {assignment.course.listings[name].topic for name in assignment.names}
+    topics |= {question.topic for question in assignment.questions.values()}
+    names = names or tuple(sorted(topics & {source.topic for source in offered_questions(files)}))
+    if not names:
+        raise InputError(f"The topics of {path} have no questions.")
+    return names, files

@@ -53,6 +53,15 @@ def test_a_piped_quiz_from_first_answer_to_review(run, lis640, tmp_path):
     assert "Nothing is due" in lis640("quiz", env={"LIS640_HOME": str(tmp_path)}).stdout
 
 
+def test_an_assignment_gives_its_own_questions_and_its_topics(lis640, own_file, tmp_path):
+    path = tmp_path / "hw.toml"
+    path.write_text(f"title = 'HW'\ninclude = '{own_file}'\nquestions = ['half']")
+    solved = ("--assignment", path, "--solutions")
+    topic, named = lis640("quiz", *solved).stdout, lis640("quiz", "layers", *solved).stdout
+    assert "Square first." in topic and "Fill it in." in topic
+    assert "Square first." not in named and "Fill it in." in named
+
+
 def test_a_table_is_asked_blank_by_blank_and_only_wrong_blanks_again(run, tmp_path):
     output = run("quiz", "layers", "-n", 1, typed="6x28x28\n150\n156\n").stdout
     assert (output.count("conv, Shape >"), output.count("conv, Parameters >")) == (1, 2)
