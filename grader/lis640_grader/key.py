@@ -5,7 +5,7 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
-from .errors import InputError
+from .errors import InputError, refuse_newer
 from .sandbox import Limits
 from .wire import Plan, Run, Shape, Source
 
@@ -87,8 +87,7 @@ def encode_key(key: Key) -> bytes:
 
 def decode_key(encoded: bytes) -> Key:
     try:
-        if msgspec.msgpack.decode(encoded, type=_Header).format > FORMAT:
-            raise InputError("This key was made by a newer lis640. Upgrade to use it.")
+        refuse_newer("This key", msgspec.msgpack.decode(encoded, type=_Header).format, FORMAT)
         return msgspec.msgpack.decode(encoded, type=Key)
     except msgspec.DecodeError as error:
         raise InputError(f"This key is damaged: {error}.") from error

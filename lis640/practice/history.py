@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fsrs import Card, Rating, Scheduler, State
 
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 from lis640_grader.marking import Mark
 from lis640_grader.questions import Question
 
@@ -68,8 +68,7 @@ class History:
             with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
                 database.execute("BEGIN IMMEDIATE")
                 (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > VERSION:
-                    raise InputError(f"{self.path} was written by a newer lis640. Upgrade it.")
+                refuse_newer(self.path, version, VERSION)
                 for statement in () if version else _SCHEMA:
                     database.execute(statement)
                 yield database

@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 import msgspec
 
-from lis640_grader.errors import InputError, unknown_name
+from lis640_grader.errors import InputError, refuse_newer, unknown_name
 from lis640_grader.questions import Question
 
 BANK_VERSION = 1
@@ -75,6 +75,5 @@ def encode_bank(sources: Iterable[Source], each: int = 20) -> bytes:
 
 def decode_bank(data: bytes) -> list[Stock]:
     bank = msgspec.json.decode(data, type=_Bank)
-    if bank.version > BANK_VERSION:
-        raise InputError("These questions were made by a newer lis640. Upgrade it to use them.")
+    refuse_newer("This bank of questions", bank.version, BANK_VERSION)
     return msgspec.json.decode(bank.stocks, type=list[Stock])

@@ -15,7 +15,7 @@ from lis640.training.data.formats import reading
 from lis640.training.models import build_model
 from lis640.training.recipe import Recipe
 from lis640.training.trainer import Epoch
-from lis640_grader.errors import InputError
+from lis640_grader.errors import InputError, refuse_newer
 
 VERSION = 1
 CHECKPOINT, WEIGHTS = "checkpoint.pt", "weights.pt"
@@ -75,7 +75,6 @@ def load_model(folder: Path | str) -> tuple[nn.Module, tuple[str, ...]]:
 def _load(path: Path) -> tuple[Identity, list[Epoch], Any]:
     with reading(path, RuntimeError, cure="Delete it, or add --restart."):
         saved = torch.load(path, map_location="cpu", weights_only=True)
-        if saved["version"] > VERSION:
-            raise InputError(f"{path} was written by a newer lis640. Upgrade to read it.")
+        refuse_newer(path, saved["version"], VERSION)
         identity = msgspec.convert(saved["identity"], Identity)
         return identity, msgspec.convert(saved["history"], list[Epoch]), saved["state"]
