@@ -1,4 +1,4 @@
-"""Runs the code on the library's page."""
+"""Runs the code on the library's page, and the network of the authoring guide."""
 
 import re
 
@@ -6,8 +6,18 @@ from lis640_grader.audit.auditing import audit
 from lis640_grader.authoring.files import load_file
 
 
-def test_its_code_runs_and_its_network_passes_an_audit(repo, tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (repo / "docs/library.md").read_text(), re.DOTALL)
-    (tmp_path / "library_page.py").write_text("\n".join(blocks))
-    declared = load_file(tmp_path / "library_page.py").perceptron
+def block(page, language):
+    (code,) = re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    return code
+
+
+def test_its_code_runs(repo):
+    names = {}
+    exec(block(repo / "docs/library.md", "python"), names)
+    assert names["dscores"].shape == (8, 10)
+
+
+def test_the_guides_network_passes_an_audit(repo, tmp_path):
+    (tmp_path / "guide_network.py").write_text(block(repo / "docs/authoring.md", "py"))
+    declared = load_file(tmp_path / "guide_network.py").perceptron
     assert audit(declared, seeds=[1, 2], mutate=False).problems == ()

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lis640_grader import Case, Draw, exercise
-from lis640_grader.authoring.declaration import Code
+from lis640_grader import Case, Code, Draw, exercise
 from lis640_solutions import training
 
 from . import whole_loop

@@ -14,9 +14,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lis640_grader import Case, Draw, exercise
-from lis640_grader.authoring.declaration import Code
-from lis640_grader.sandbox import Limits
+from lis640_grader import Case, Code, Draw, Limits, exercise
 from lis640_solutions import training
 
 SIZE, CLASSES, STEPS = 16, 5, 200
@@ -46,8 +44,7 @@ def weaves(draw: Draw, kinds: NDArray[Any], count: int) -> tuple[NDArray[Any], N
 def train_and_predict(
     train_cnn: Code, images: Tensor, labels: Tensor, held_out: Tensor, steps: int
 ) -> tuple[Any, ...]:
-    from lis640_grader.worker.descent import watched_descent
-    from lis640_grader.worker.outputs import Misfit, describe
+    from lis640_grader import Misfit, describe, watched_descent
 
     order = torch.cat([torch.randperm(len(images)) for _ in range(1 + 32 * steps // len(images))])
     batches = [(images[batch] / 32, labels[batch]) for batch in order.split(32)[:steps]]
