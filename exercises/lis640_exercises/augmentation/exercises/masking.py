@@ -140,9 +140,9 @@ cutout.slip(
     "places-not-equally-likely",
     "Some places come up more often than others, as when a square is drawn anywhere and then "
     "pushed inside. Draw only among the places where it fits.",
-    {
-        _TOP: "randint(height,",
-        _LEFT: "randint(width,",
+    {  # A mild bias, since a strong one may by chance leave a place out altogether.
+        _TOP: "randint(height - size + 2,",
+        _LEFT: "randint(width - size + 2,",
         "    rows = ": "    top = top.clamp(max=height - size)\n    rows = ",
         "    columns = ": "    left = left.clamp(max=width - size)\n    columns = ",
     },
