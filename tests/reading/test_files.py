@@ -226,3 +226,14 @@ def test_reading_imports_nothing_heavy():
         "import sys, lis640_grader.reading; print({'torch', 'numpy', 'nbformat'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("paths", "shared"), [(("a/one.py", "b/two.py"), 1), (("a.py", "b.py"), 3)]
+)
+def test_students_who_share_only_some_exercises_are_not_merged(write, paths, shared):
+    names = [f"f{number}" for number in range(20)]
+    first = "".join(f"def {name}(x): return x + 1\n" for name in names[:10])
+    second = "".join(f"def {name}(x): return x + 2\n" for name in names[10 - shared :])
+    with pytest.raises(InputError, match="--class"):
+        read_submission(write(dict(zip(paths, (first, second), strict=True))), names)

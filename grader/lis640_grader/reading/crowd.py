@@ -51,15 +51,22 @@ def refuse_rival_files(path: Path, files: Sequence[SourceFile], names: Collectio
             raise _many(path, f"{one.path} and {other.path} both hold answers")
         shared = sorted(work[one].keys() & work[other].keys())
         mostly_shared = 2 * len(shared) > min(len(work[one]), len(work[other]))
-        if mostly_shared and _are_rivals(one, other, work) and not _related(library, one, other):
+        outlines = ({work[one][name], work[other][name]} - {None} for name in shared)
+        clashes = sum(len(different) == 2 for different in outlines)
+        overlap = mostly_shared or clashes > 2 or (clashes and _are_apart(one, other))
+        if overlap and _are_rivals(one, other, work) and not _related(library, one, other):
             raise _many(path, f"{one.path} and {other.path} both define {shared[0]}")
 
 
 def _are_namesakes(one: Module, other: Module) -> bool:
-    """alice/hw.py and bob/hw.py, but not part1/hw.py and part2/hw.py."""
+    return _stem(one) == _stem(other) and _are_apart(one, other)
+
+
+def _are_apart(one: Module, other: Module) -> bool:
+    """In alice/ and bob/, but not in part1/ and part2/."""
     folders = posixpath.dirname(one.path), posixpath.dirname(other.path)
     are_parts = all(PART.fullmatch(posixpath.basename(folder)) for folder in folders)
-    return _stem(one) == _stem(other) and not _nested(*folders) and not are_parts
+    return not _nested(*folders) and not are_parts
 
 
 def _are_rivals(one: Module, other: Module, work: dict[Module, Work]) -> bool:
