@@ -233,7 +233,7 @@ def test_reading_imports_nothing_heavy():
 )
 def test_students_who_share_only_some_exercises_are_not_merged(write, paths, shared):
     names = [f"f{number}" for number in range(20)]
-    first = "".join(f"def {name}(x): return x + 1\n" for name in names[:10])
-    second = "".join(f"def {name}(x): return x + 2\n" for name in names[10 - shared :])
+    first = "".join(f"def {name}(x): return x + 1\n" for name in names[:10]).encode()
+    second = "".join(f"def {name}(x): return x + 2\n" for name in names[10 - shared :]).encode()
     with pytest.raises(InputError, match="--class"):
         read_submission(write(dict(zip(paths, (first, second), strict=True))), names)
