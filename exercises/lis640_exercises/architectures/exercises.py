@@ -93,7 +93,7 @@ _DROPOUT = "nn.Dropout(0.5),"
 _FIRST, _SECOND = "nn.Linear(256 * 6 * 6, 4096),", "nn.Linear(4096, 4096),"
 _INDENT = "\n            "
 alexnet.slip(
-    "dropout-missing",
+    "dropout-missing-or-always-on",
     "In training mode, ordinary dropout (nn.Dropout) must act right before each of the first two "
     "linear layers. At least one of them has none, or one that stays on in test mode too.",
     {_DROPOUT: ""},
