@@ -44,6 +44,6 @@ class LazyCommands(click.Group):
 @click.version_option(package_name=distribution())
 def main() -> None:
     """Exercises, quizzes and exams for an introductory deep-learning course."""
-    # Importing torch makes a million objects. Scanning them then, and at exit, takes 0.4 s.
+    # Importing torch makes many lasting objects, which are slow to scan then and at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

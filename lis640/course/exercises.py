@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -115,9 +114,8 @@ class Course:
         from lis640_grader.authoring.files import load_file
 
         found: dict[str, Exercise] = {}
-        modules = [(t, _topic_module(t)) for t in TOPICS] + [
-            (f.stem, load_file(f)) for f in self.files
-        ]
+        modules = [(t, importlib.import_module(f"lis640_exercises.{t}.exercises")) for t in TOPICS]
+        modules += [(file.stem, load_file(file)) for file in self.files]
         for topic, module in modules:
             for exercise in declared_in(module):
                 replaced = found.get(exercise.name)
@@ -168,10 +166,6 @@ def _forget_unused(in_use: Path) -> None:
         for folder in in_use.parent.iterdir():
             if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)
-
-
-def _topic_module(topic: str) -> ModuleType:
-    return importlib.import_module(f"lis640_exercises.{topic}.exercises")
 
 
 def _digests(files: Iterable[Path]) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Question templates, by topic and by name: the course's and those in an instructor's own files."""
 
 import importlib
-import importlib.util
 import pkgutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -14,8 +13,6 @@ from lis640_grader.questions import Template, templates_in
 def topic_templates(topic: str) -> list[Template]:
     """The templates in a topic's `questions` module, or in the modules of such a package."""
     name = f"lis640_exercises.{topic}.questions"
-    if importlib.util.find_spec(name) is None:
-        return []
     module = importlib.import_module(name)
     parts = pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}.")
     modules = [module, *(importlib.import_module(part.name) for part in parts)]
