@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from .errors import InputError, refuse_newer
 from .sandbox import Limits
-from .wire import Plan, Run, Shape, Source
+from .wire import Plan, Run, Shape, StoredFunction
 
-FORMAT = 1
+FORMAT = 2
 FLOOR = 0.02
 
 
@@ -44,7 +44,7 @@ class GradientCheck(Struct, frozen=True):
 
 
 class Measure(Struct, frozen=True):
-    function: Source
+    function: StoredFunction
     margins: dict[str, float]
     shapes: tuple[Shape | str, ...]  # of each case's first value, before measuring
 
@@ -62,7 +62,7 @@ class Key(Struct, frozen=True):
     traits: dict[str, tuple[int, ...]] = {}
     gradient: GradientCheck | None = None
     measure: Measure | None = None
-    rubric: Source | None = None
+    rubric: StoredFunction | None = None
     limits: Limits | None = None
     floors: dict[str, float] = {}  # of the outputs that never reach FLOOR
     format: int = FORMAT

@@ -22,12 +22,18 @@ Value = Array | str
 VALUE, SKIP, FIRST = "value", "skip", "first"
 
 
-class Source(Struct, frozen=True):
-    """A function that travels: as `text`, or else by a "module:function" name in the grader."""
+class StoredFunction(Struct, frozen=True):
+    """An author's function as source `text`, or else a built-in driver by its `name`."""
 
     name: str
     text: str = ""
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = {}  # keyword arguments for a built-in driver
+
+    def compiled(self, **names: Any) -> Callable[..., Any]:
+        """The function that `text` defines, with `names` as its globals."""
+        exec(compile(self.text, f"<{self.name}>", "exec"), names)
+        function: Callable[..., Any] = names[self.name]
+        return function
 
 
 class Call(Struct, frozen=True, dict=True):
@@ -44,7 +50,7 @@ class Plan(Struct, frozen=True):
 
     needs: tuple[str, ...]  # the student's objects, the one under test first
     calls: tuple[Call, ...]
-    driver: Source | None
+    driver: StoredFunction | None
     arrays: Literal["torch", "numpy"]
     float32: bool = False
     banned: tuple[str, ...] = ()

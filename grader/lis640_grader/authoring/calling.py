@@ -1,5 +1,6 @@
 """Reads from a declaration how its code is called: driver, parameters, bans, kind of array."""
 
+import ast
 import builtins
 import dis
 import inspect
@@ -12,7 +13,7 @@ from typing import Any, Literal
 
 import torch
 
-from ..wire import Call, Plan, Source, pack
+from ..wire import Call, Plan, StoredFunction, pack
 from ..worker import drivers
 from ..worker.bans import AUTOGRAD
 from .cases import Case
@@ -90,7 +91,7 @@ class Calling:
         return f"{name}({{}})"
 
     @property
-    def driver(self) -> Source | None:
+    def driver(self) -> StoredFunction | None:
         exercise = self.exercise
         if exercise.driver:
             return self.source_of(exercise.driver, "torch", "np")
@@ -154,9 +155,9 @@ class Calling:
                 raise self.exercise.fault(f"'{name}' is no parameter. Use {', '.join(known)}.")
         return [known.index(name) for name in wanted]
 
-    def source_of(self, function: Code, *given: str) -> Source:
+    def source_of(self, function: Code, *given: str) -> StoredFunction:
         """`given` are the globals that it will have where it arrives."""
-        if function.__module__.startswith("lis640_grader.worker."):
+        if function in drivers.BUILT_IN.values():
             return built_in(function)
         outside = {*_globals_used(function.__code__), *function.__code__.co_freevars}
         if lacking := outside - {*given, *vars(builtins)}:
@@ -166,12 +167,14 @@ class Calling:
             )
         if function.__name__ == "<lambda>":
             raise self.exercise.fault("a driver or measure cannot be a lambda. Write it with def.")
-        text = textwrap.dedent(inspect.getsource(function))
-        return Source(function.__name__, f"from __future__ import annotations\n{text}")
+        # Without comments, so that editing one changes no key.
+        text = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
+        return StoredFunction(function.__name__, f"from __future__ import annotations\n{text}")
 
 
-def built_in(function: Code, **settings: Any) -> Source:
-    return Source(f"{function.__module__}:{function.__name__}", settings=settings)
+def built_in(function: Code, **settings: Any) -> StoredFunction:
+    name = next(name for name, driver in drivers.BUILT_IN.items() if driver is function)
+    return StoredFunction(name, settings=settings)
 
 
 def _without(function: Code, leading: int) -> inspect.Signature:

@@ -5,7 +5,6 @@ import warnings
 import numpy as np
 
 from ..key import Key
-from ..travel import revive
 from ..wire import Run, Value, run_of, unpack
 
 
@@ -14,7 +13,7 @@ def measure_case(key: Key, index: int, values: list[Value]) -> dict[str, Value]:
     returned = [None if isinstance(value, str) else value for value in values]
     args, hidden = unpack(key.plan.calls[index].args), unpack(key.cases[index].hidden)
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        found = revive(key.measure.function, np=np)(returned, *args, **hidden)
+        found = key.measure.function.compiled(np=np)(returned, *args, **hidden)
     return {name: np.asarray(value, dtype=np.float64) for name, value in found.items()}
 
 

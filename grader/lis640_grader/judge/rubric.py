@@ -2,14 +2,13 @@
 
 from ..key import Key
 from ..result import ExerciseResult
-from ..travel import revive
 from ..wire import Run
 
 
 def by_rubric(key: Key, measured: Run) -> ExerciseResult:
     """The score is the mean share over the cases. The feedback is that of the worst."""
     assert key.rubric
-    rubric = revive(key.rubric)
+    rubric = key.rubric.compiled()
     verdicts = [
         rubric({name: float(value) for name, value in zip(case.outputs, values, strict=True)})
         for case, values in zip(key.cases, measured.values(), strict=True)

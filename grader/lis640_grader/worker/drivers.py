@@ -1,11 +1,16 @@
 """The built-in ways to call a student's object. Each takes the objects, then a case's arguments."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch.autograd import grad  # bound now, so that a ban on autograd spares the driver
 from torch.autograd.graph import get_gradient_edge
+
+from ..wire import StoredFunction
+from .networks import run_network
 
 Code = Callable[..., Any]
 
@@ -56,3 +61,20 @@ def apply_and_differentiate(
         # switch the mode off for the student's backward.
         loss, *edges = map(get_gradient_edge, [(out * upstream).sum(), *inputs])
         return value, *grad([loss], edges, [torch.ones(())], allow_unused=True)
+
+
+# Stored keys hold these names, so none may change.
+BUILT_IN: dict[str, Code] = {
+    "steps": steps,
+    "through_cache": through_cache,
+    "apply": apply,
+    "apply_and_differentiate": apply_and_differentiate,
+    "run_network": run_network,
+}
+
+
+def load_driver(stored: StoredFunction) -> Code:
+    if stored.text:
+        return stored.compiled(torch=torch, np=np)
+    name = stored.name.rpartition(":")[2]  # keys of format 1 have a module before it
+    return partial(BUILT_IN[name], **stored.settings)

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..travel import revive
 from ..wire import Failure, Plan, Run, Table, Value, map_leaves, run_of, unpack
 from .bans import AUTOGRAD, Bans
 from .devices import GPU_ERROR, gpu_as_cpu
+from .drivers import load_driver
 from .outputs import Misfit, Outputs, WithTable
 from .surroundings import seed_everything, surroundings
 
@@ -29,7 +29,7 @@ _MEMORY_ERROR = re.compile(r"MemoryError|can't allocate memory")
 class Runner:
     def __init__(self, plan: Plan, seed: int = 0) -> None:
         self.plan, self.seed = plan, seed
-        self.driver = revive(plan.driver, torch=torch, np=np) if plan.driver else _plain_call
+        self.driver = load_driver(plan.driver) if plan.driver else _plain_call
 
     @cached_property
     def arguments(self) -> list[tuple[Any, ...]]:
