@@ -24,8 +24,8 @@ from pathlib import Path
 
 import openpyxl
 
+from lis640.assessment.model import GRADES, load_exam
 from lis640.course.questions import all_templates
-from lis640.exams.model import GRADES, load_exam
 from lis640_grader.marking import typed
 
 QUESTIONS, WRONG_SHARE = 30, 0.25

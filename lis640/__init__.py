@@ -7,11 +7,11 @@ import importlib
 from typing import Any
 
 _HOMES = {
-    "answer": "live.answering",
-    "check": "live.checks",
-    "quiz": "practice.start",
-    "show": "live.showing",
-    "start": "live.session",
+    "answer": "student.notebook.answering",
+    "check": "student.notebook.checks",
+    "quiz": "student.quiz.start",
+    "show": "student.notebook.showing",
+    "start": "student.notebook.session",
 }
 
 

@@ -88,8 +88,8 @@ def open_page():
 @pytest.fixture(scope="session")
 def grade(home):
     """Grades source text in a real confined worker, without paying for a command each time."""
-    from lis640.homework.assignment import Assignment
-    from lis640.homework.grading import start_sandbox
+    from lis640.assessment.source import Assignment
+    from lis640.marking.submission import start_sandbox
     from lis640_grader.reading import submission_from_files
 
     course = Assignment()

@@ -1,1 +1,1 @@
-"""Grades inside Gradescope and Otter, from a bundle's keys and with no reference code."""
+"""The entry points that bundles name. A released Otter bundle needs `otter.Confined` here."""

@@ -6,11 +6,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from lis640.feedback.terminal import as_text
+from lis640.marking.bundle import KEYS, Report, grade_folder
+from lis640.render.terminal import as_text
 from lis640.storage.files import write_atomically
 from lis640_grader.result import ExerciseResult
-
-from .grading import KEYS, Report, grade_folder
 
 
 def main(root: Path) -> None:

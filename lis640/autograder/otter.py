@@ -9,10 +9,9 @@ from typing import Any
 from otter.plugins import AbstractOtterPlugin
 from otter.test_files.abstract_test import TestCaseResult
 
-from lis640.feedback.terminal import as_text
-from lis640.notebooks.cells import ipynb_bytes
-
-from .grading import KEYS, grade_folder
+from lis640.marking.bundle import KEYS, grade_folder
+from lis640.render.cells import ipynb_bytes
+from lis640.render.terminal import as_text
 
 FOLDER = "lis640_bundle"  # among the bundle's files, which Otter copies beside the submission
 _OTTERS = ("tests", "__init__.py", FOLDER)

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from lis640.classroom.gradebook import Gradebook, open_gradebook
-from lis640.classroom.publishing import Published, publish
-from lis640.exams.model import GRADES, STORED, load_exam
+from lis640.assessment.model import GRADES, STORED, load_exam
+from lis640.gradebook.book import Gradebook, open_gradebook
+from lis640.publish.grades import Published, publish
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def open_grades(folder: Path) -> Iterator[tuple[Gradebook, Callable[[], Publishe
         with open_gradebook(folder, create=False) as book:
             yield book, partial(publish, book)
         return
-    from lis640.exams.reporting import publish_exam
+    from lis640.publish.exam_report import publish_exam
 
     with open_gradebook(folder / GRADES, create=False) as book:
         yield book, partial(publish_exam, folder, load_exam(folder), book)

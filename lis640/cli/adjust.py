@@ -36,8 +36,8 @@ def command(
     FOLDER is a graded class's or an exam's. Name STUDENTS, or else a --group of wrong answers.
     A student is named by an id, a login, an email address or a name.
     """
-    from lis640.classroom import adjusting
-    from lis640.classroom.summary import show_changes
+    from lis640.cli._summary import show_changes
+    from lis640.gradebook import adjusting
 
     from ._grades import open_grades
 

@@ -14,8 +14,8 @@ def command(context: click.Context, targets: tuple[str, ...], seeds: int, mutant
     It audits all of them, the topics and exercises named, or those of a .py or .toml FILE.
     It exits with status 1 if something is wrong.
     """
-    from lis640.auditing import audited_names, audits, show_audits
-    from lis640.feedback.terminal import open_console
+    from lis640.marking.audits import audited_names, audits, show_audits
+    from lis640.render.terminal import open_console
 
     course, names = audited_names(targets)
     if not show_audits(open_console(), course, names, audits(course, names, range(seeds), mutants)):

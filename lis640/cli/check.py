@@ -19,7 +19,7 @@ def command(
 
     PATH is a notebook, a .py file, a folder or a zip. It is read exactly as grading will read it.
     """
-    from lis640.homework.grading import start_sandbox
+    from lis640.marking.submission import start_sandbox
     from lis640.student.kits import has_course
 
     # With a kit, the code is the user's own.

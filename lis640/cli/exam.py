@@ -8,7 +8,7 @@ from ._class_options import graded_folder, roster_option
 from ._options import json_option, trust_option
 
 if TYPE_CHECKING:
-    from lis640.exams.rulings import Kind
+    from lis640.gradebook.rulings import Kind
 
 reason_option = click.option("--reason", default="", help="Why, for the record in the report.")
 
@@ -37,8 +37,8 @@ def build(exam: Path, roster: Path | None, out: Path, seed: int | None, replace:
     """
     # Every core gets a process, and a fork can hang once torch or Typst has started threads.
     os.environ.update(OMP_NUM_THREADS="1", RAYON_NUM_THREADS="1")
-    from lis640.exams.building import build_exam
-    from lis640.exams.summary import show_built
+    from lis640.cli._built import show_built
+    from lis640.publish.exam import build_exam
 
     show_built(build_exam(exam, roster, out, seed, replace))
 
@@ -57,8 +57,8 @@ def grade(
     FOLDER is what `exam build` wrote. ANSWERS are folders or LMS zips of notebooks, or filled
     answer sheets. Runs add up.
     """
-    from lis640.classroom.summary import show
-    from lis640.exams.grading import grade_exam
+    from lis640.cli._summary import show
+    from lis640.marking.exam import grade_exam
 
     show(grade_exam(folder, answers, roster, trust), as_json)
 
@@ -92,9 +92,9 @@ def regrade(
 
     Give the QUESTION's name or number. It shows whose marks move.
     """
-    from lis640.classroom.summary import show
-    from lis640.exams import regrading
-    from lis640.exams.rulings import Ruling
+    from lis640.cli._summary import show
+    from lis640.gradebook.rulings import Ruling
+    from lis640.marking import rulings as regrading
 
     given: dict[Kind, bool] = {"drop": drop, "full marks": full_marks, "undo": undo}
     given |= {"points": points is not None, "accept answer": accept is not None}
@@ -121,9 +121,9 @@ def assign(
 
     What STUDENT handed in is marked as this VERSION, which may be another student's paper.
     """
-    from lis640.classroom.summary import show
-    from lis640.exams import regrading
-    from lis640.exams.rulings import Ruling
+    from lis640.cli._summary import show
+    from lis640.gradebook.rulings import Ruling
+    from lis640.marking import rulings as regrading
 
     ruling = Ruling("assign", student, version=version, reason=reason)
     show(regrading.regrade(folder, ruling, trust), as_json)

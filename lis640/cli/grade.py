@@ -46,15 +46,15 @@ def command(
     if not (whole_class or out or roster or cluster):
         _grade_one(path, assignment, only, seed, as_json, trust)
         return
-    from lis640.classroom.graders import on_cluster, on_this_machine
-    from lis640.homework.grading import asks_for_gpu
+    from lis640.marking.submission import asks_for_gpu
+    from lis640.marking.workers import on_cluster, on_this_machine
 
     gpu = asks_for_gpu(assignment)
     place = on_cluster(cluster, trust, gpu) if cluster else on_this_machine(jobs, trust, gpu)
     with place as graders:
-        from lis640.classroom.homework import Request, grade_class
-        from lis640.classroom.summary import show, show_feedback
-        from lis640.homework.assignment import Assignment
+        from lis640.assessment.source import Assignment
+        from lis640.cli._summary import show, show_feedback
+        from lis640.marking.homework import Request, grade_class
 
         request = Request(
             path, whole_class, Assignment(assignment), only, seed, out, roster, regrade
@@ -73,16 +73,16 @@ def _grade_one(
     as_json: bool,
     trust: bool,
 ) -> None:
-    from lis640.homework.assignment import Assignment
-    from lis640.homework.grading import asks_for_gpu, grade_submission, start_sandbox
+    from lis640.assessment.source import Assignment
+    from lis640.marking.submission import asks_for_gpu, grade_submission, start_sandbox
 
     with start_sandbox(trust, asks_for_gpu(assignment)) as sandbox:
         graded = grade_submission(path, Assignment(assignment), only, seed, sandbox)
     if as_json:
-        from lis640.feedback.as_json import results_json
+        from lis640.render.as_json import results_json
 
         click.echo(results_json([graded.result], graded_on=graded.basis))
     else:
-        from lis640.feedback.terminal import open_console, show_submission
+        from lis640.render.terminal import open_console, show_submission
 
         show_submission(open_console(), graded.result, graded.basis)

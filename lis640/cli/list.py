@@ -11,8 +11,8 @@ from ._options import assignment_option, json_option
 @json_option
 def command(assignment: Path | None, as_json: bool) -> None:
     """Show the topics, exercises and quiz questions."""
-    from lis640.contents import contents, show_contents
-    from lis640.homework.assignment import Assignment
+    from lis640.assessment.source import Assignment
+    from lis640.cli._contents import contents, show_contents
 
     topics = contents(Assignment(assignment))
     if as_json:

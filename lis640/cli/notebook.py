@@ -20,7 +20,7 @@ def command(names: tuple[str, ...], out: Path, solved: bool, force: bool) -> Non
     NAMES are topics and exercises, or one assignment's .toml file.
     It needs the full package. For marked work, hand out what `lis640 release` builds.
     """
-    from lis640.notebooks.writing import write_notebook
+    from lis640.publish.self_study import write_notebook
 
     homework = write_notebook(names, out, solved, force)
     click.echo(f"Wrote {out}: {homework.contents}")

@@ -13,8 +13,8 @@ def command(as_json: bool, files: tuple[Path, ...]) -> None:
     """Show how well you know each topic, from your quizzes."""
     import msgspec
 
-    from lis640.practice.progress import print_progress
-    from lis640.practice.start import own_progress
+    from lis640.student.quiz.progress import print_progress
+    from lis640.student.quiz.start import own_progress
 
     topics = own_progress(files)
     if as_json:

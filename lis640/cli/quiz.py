@@ -35,8 +35,8 @@ def command(
     TOPICS are topics or single questions. With none, it asks about the topics of --assignment,
     or else reviews what is due.
     """
-    from lis640.practice.offer import for_assignment
-    from lis640.practice.start import quiz
+    from lis640.student.quiz.offer import for_assignment
+    from lis640.student.quiz.start import quiz
 
     if assignment:
         topics, files = for_assignment(assignment, topics, files)

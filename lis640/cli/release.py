@@ -21,9 +21,9 @@ def command(assignment: Path, out: Path, refreeze: bool) -> None:
     From its .toml file come the notebook, the student kit, the solutions, and bundles for
     Gradescope and Otter.
     """
-    from lis640.feedback.terminal import open_console
-    from lis640.release.building import release
-    from lis640.release.summary import show_release
+    from lis640.cli._released import show_release
+    from lis640.publish.release import release
+    from lis640.render.terminal import open_console
 
     console = open_console()
     with console.status("Auditing and building"):

@@ -15,8 +15,8 @@ def command(folder: Path, roster: Path | None, as_json: bool) -> None:
 
     FOLDER is a graded class's or an exam's. Nothing is graded.
     """
-    from lis640.classroom.roster import read_roster
-    from lis640.classroom.summary import show
+    from lis640.cli._summary import show
+    from lis640.intake.rosters import read_roster
 
     from ._grades import open_grades
 

@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from lis640.practice.source import select
+from lis640.student.quiz.bank import select
 from lis640_grader.errors import AuthoringError
 from lis640_grader.questions import Template, templates_in
 

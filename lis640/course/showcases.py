@@ -5,8 +5,8 @@ import importlib.resources
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .exercises import Course
-from .sources import imports_in, names_in
+from lis640.course.exercises import Course
+from lis640.course.sources import imports_in, names_in
 
 
 @dataclass(frozen=True)

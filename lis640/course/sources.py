@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .exercises import Course
+from lis640.course.exercises import Course
 
 if TYPE_CHECKING:
     from lis640_grader.authoring.declaration import Exercise

@@ -1,1 +1,1 @@
-"""What a running notebook calls: `check`, `answer`, `show` and `start`."""
+"""The entry points of a running notebook that handed-out files name."""

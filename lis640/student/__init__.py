@@ -1,1 +1,1 @@
-"""The student's side, which a kit carries too: public cases, and checks of a saved file."""
+"""All that a kit carries, with `render` and the grader: check, quiz and answer."""

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from rich.console import Console
 
-from lis640.feedback.as_json import results_json
-from lis640.feedback.terminal import open_console, plain, show_submission
-from lis640.homework.answers import reading_of, typed_answers
-from lis640.homework.grading import Graded, grade_chosen
+from lis640.marking.submission import Graded, grade_chosen
+from lis640.render.as_json import results_json
+from lis640.render.terminal import open_console, plain, show_submission
+from lis640.student.answers import reading_of, typed_answers
 from lis640.student.public import Public, public_for
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.reading import Submission, read_submission

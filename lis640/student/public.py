@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from lis640.homework.scheme import Scheme
 from lis640.storage.seeds import PUBLIC_SEED
 from lis640.storage.stored import decode_stored
 from lis640.student.kits import KIT_FILE, has_course, installed_kits
+from lis640.student.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.listing import Listing
 from lis640_grader.questions.model import Form
@@ -60,7 +60,7 @@ class PublicCourse:
     def __init__(self, path: Path | None = None) -> None:
         if not has_course():
             raise InputError("A student kit knows its own assignment, and needs no file for it.")
-        from lis640.homework.assignment import Assignment
+        from lis640.assessment.source import Assignment
 
         self._assignment = Assignment(path)
         self.title, self.assigned = self._assignment.file.title, self._assignment.names

@@ -7,8 +7,8 @@ import textwrap
 import numpy as np
 import pytest
 
+from lis640.assessment.source import Assignment
 from lis640.course.exercises import Course
-from lis640.homework.assignment import Assignment
 from lis640_grader.audit.auditing import audit
 from lis640_grader.authoring.keys import build_key
 from lis640_grader.errors import InputError

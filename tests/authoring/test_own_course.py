@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lis640.homework.assignment import Assignment
+from lis640.assessment.source import Assignment
 from lis640_grader.errors import InputError
 
 

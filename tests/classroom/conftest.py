@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from lis640.classroom.gradebook import open_gradebook
-from lis640.classroom.records import Handin, Item, Mark, Receipt, Setup
-from lis640.classroom.roster import read_roster
+from lis640.gradebook.book import open_gradebook
+from lis640.gradebook.records import Handin, Item, Mark, Receipt, Setup
+from lis640.intake.rosters import read_roster
 from lis640_grader.result import ExerciseResult
 
 RELU = "def relu_forward(x):\n    return x * (x > 0)\n"

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from lis640.feedback.html import exercise_html
+from lis640.render.html import exercise_html
 from lis640_grader.result import Difference, Example, ExerciseResult, Shown
 
 
@@ -27,5 +27,5 @@ def test_a_larger_difference_is_drawn_stronger_in_the_surrounding_text_colour(op
 
 def test_it_imports_nothing_heavy():
     heavy = "{'torch', 'numpy', 'rich'} & {*sys.modules}"
-    check = f"import sys, lis640.feedback.html; sys.exit(bool({heavy}))"
+    check = f"import sys, lis640.render.html; sys.exit(bool({heavy}))"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -6,13 +6,14 @@ from datetime import date, datetime
 import pytest
 from msgspec.structs import replace
 
-from lis640.classroom import adjusting, versions
-from lis640.classroom.gradebook import open_gradebook
-from lis640.classroom.groups import wrong_answers
-from lis640.classroom.publishing import publish
-from lis640.classroom.records import Item, Mark
-from lis640.classroom.standings import class_standings
-from lis640.homework.late import LateTable, late_policy, parse_time
+from lis640.assessment.late import LateTable, late_policy, parse_time
+from lis640.gradebook import adjusting
+from lis640.gradebook.book import open_gradebook
+from lis640.gradebook.groups import wrong_answers
+from lis640.gradebook.records import Item, Mark
+from lis640.gradebook.standings import class_standings
+from lis640.marking import versions
+from lis640.publish.grades import publish
 from lis640_grader.errors import InputError
 from lis640_grader.result import ExerciseResult
 
@@ -178,7 +179,7 @@ def test_an_unclear_time_is_refused(text):
 
 
 def test_a_gradebook_that_is_open_newer_or_damaged_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("lis640.classroom.gradebook.WAIT_SECONDS", 0)
+    monkeypatch.setattr("lis640.gradebook.book.WAIT_SECONDS", 0)
     path = tmp_path / "gradebook.sqlite"
 
     def refusal():

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from lis640.classroom.intake import open_download
-from lis640.classroom.submissions import read_submissions
+from lis640.intake.downloads import open_download
+from lis640.intake.submissions import read_submissions
 from lis640_grader.errors import InputError
 
 F, G = "def f(): return 1\n", "def g(): return 2\n"

@@ -1,6 +1,6 @@
 import openpyxl
 
-from lis640.classroom.publishing import Move, publish
+from lis640.publish.grades import Move, publish
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Essay (1),Quiz 1 (2),Current Score

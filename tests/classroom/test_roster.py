@@ -1,9 +1,9 @@
 import openpyxl
 import pytest
 
-from lis640.classroom.linking import link
-from lis640.classroom.records import Handin
-from lis640.classroom.roster import read_roster
+from lis640.gradebook.linking import link
+from lis640.gradebook.records import Handin
+from lis640.intake.rosters import read_roster
 from lis640_grader.errors import InputError
 
 CLEAN = 'id,name,email\n007,"Sámple, One",one@example.edu\n12,Sample Two,two@example.edu\n'

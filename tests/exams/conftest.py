@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from lis640.exams.model import load_exam
+from lis640.assessment.model import load_exam
 from lis640_grader.marking import typed
 
 QUESTIONS = """

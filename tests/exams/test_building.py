@@ -4,10 +4,10 @@ import openpyxl
 import pytest
 from pypdf import PdfReader
 
+from lis640.assessment.model import load_exam
+from lis640.assessment.settings import ExamFile
 from lis640.course.questions import all_templates
-from lis640.exams.exam_file import ExamFile
-from lis640.exams.model import load_exam
-from lis640.exams.pdf.markup import content, converted
+from lis640.render.typst_markup import content, converted
 from lis640_grader.errors import InputError
 
 

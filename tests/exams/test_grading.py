@@ -5,7 +5,7 @@ import shutil
 import openpyxl
 import pytest
 
-from lis640.exams.spoiled import spoiled
+from lis640.marking.spoiled import spoiled
 
 
 def table(path):

@@ -11,10 +11,10 @@ import pytest
 import qti2latex
 from moodle_xml_parser.parser import parse_file
 
+from lis640.assessment.papers import draw_pool
 from lis640.course.questions import all_templates
-from lis640.exams.lms.items import question_item
-from lis640.exams.papers import draw_pool
-from lis640.exams.prose import inline_html
+from lis640.publish.lms.items import question_item
+from lis640.render.markdown import inline_html
 from lis640_grader.marking import mark
 from lis640_grader.questions import Question, formula
 from lis640_grader.questions.model import LETTERS, ChoiceForm, FormulaForm, OrderForm

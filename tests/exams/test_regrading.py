@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from lis640.exams.analysis import report_tables
-from lis640.exams.model import load_exam
+from lis640.assessment.model import load_exam
+from lis640.publish.analysis import report_tables
 from lis640_grader.result import ExerciseResult
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from lis640.homework.assignment import Assignment
+from lis640.assessment.source import Assignment
 from lis640_grader.errors import InputError
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lis640.homework.assignment import Assignment
+from lis640.assessment.source import Assignment
 
 DECLARATIONS = '''
 import torch

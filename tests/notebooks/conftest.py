@@ -2,7 +2,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from lis640.homework.grading import start_sandbox
+from lis640.marking.submission import start_sandbox
 from lis640.student.checking import check_file
 
 

@@ -5,11 +5,11 @@ import json
 import nbformat
 import pytest
 
+from lis640.assessment.source import Assignment
 from lis640.course.questions import all_templates
-from lis640.homework.answers import Typed, typed_answers
-from lis640.homework.assignment import Assignment
-from lis640.notebooks.questions import question_cells
-from lis640.notebooks.writing import write_notebook
+from lis640.publish.nb_questions import question_cells
+from lis640.publish.self_study import write_notebook
+from lis640.student.answers import Typed, typed_answers
 from lis640.student.public import PublicCourse
 from lis640_grader.reading import submission_from_files
 
@@ -63,7 +63,7 @@ def test_a_backup_yields_to_the_file_beside_it():
 
 
 def test_every_templates_solved_cell_earns_its_marks():
-    from lis640.homework.answers import marked
+    from lis640.student.answers import marked
 
     for name, template in all_templates().items():
         question = template.generate(5)

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from lis640.course.exercises import Course
-from lis640.notebooks.writing import write_notebook
+from lis640.publish.self_study import write_notebook
 from lis640_exercises import TOPICS
 
 
@@ -46,7 +46,7 @@ def test_untouched_it_runs_and_scores_nothing(topic, tmp_path, execute, shown, c
 
 def test_no_notebook_or_practice_question_holds_a_line_of_a_solution(tmp_path, solution_lines_in):
     from lis640.course.questions import all_templates
-    from lis640.practice.source import encode_bank
+    from lis640.student.quiz.bank import encode_bank
 
     write_notebook(TOPICS, tmp_path / "all.py", solved=False, force=False)
     write_notebook(TOPICS, tmp_path / "solved.py", solved=True, force=False)

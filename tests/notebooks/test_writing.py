@@ -3,7 +3,7 @@ import runpy
 
 import pytest
 
-from lis640.notebooks.writing import write_notebook
+from lis640.publish.self_study import write_notebook
 from lis640.student.public import PublicCourse
 from lis640_grader.errors import InputError
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from lis640.course.questions import all_templates, file_templates
-from lis640.practice.figures import figure_bytes
-from lis640.practice.unicode_math import ascii_only, plain
+from lis640.render.figures import figure_bytes
+from lis640.render.unicode_math import ascii_only, plain
 from lis640_grader.errors import AuthoringError
 from lis640_grader.marking import mark, typed
 from lis640_grader.questions import Question, Wrong, choice, formula, number, ordering, template

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from lis640.course.questions import file_templates, find_templates
-from lis640.practice import planning
-from lis640.practice.history import History
-from lis640.practice.source import decode_bank, encode_bank
+from lis640.student.quiz import planning
+from lis640.student.quiz.bank import decode_bank, encode_bank
+from lis640.student.quiz.history import History
 from lis640_grader.errors import InputError
 from lis640_grader.marking import Mark
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lis640.practice.unicode_math import ascii_only, plain
+from lis640.render.unicode_math import ascii_only, plain
 
 
 @pytest.fixture

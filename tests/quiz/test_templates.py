@@ -9,8 +9,8 @@ import msgspec
 import pytest
 
 from lis640.course.questions import all_templates
-from lis640.practice.markdown import answer_markdown, question_markdown
-from lis640.practice.unicode_math import ascii_only, plain
+from lis640.render.questions import answer_markdown, question_markdown
+from lis640.render.unicode_math import ascii_only, plain
 from lis640_exercises import TOPICS
 from lis640_grader.marking import how_to_answer, mark, typed
 from lis640_grader.questions import Question

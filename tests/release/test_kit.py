@@ -8,8 +8,8 @@ import subprocess
 import nbformat
 import pytest
 
-from lis640.homework.assignment import Assignment
-from lis640.release.bank import practice_for
+from lis640.assessment.source import Assignment
+from lis640.publish.practice import practice_for
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from lis640.homework.assignment import Assignment
-from lis640.release.building import release
-from lis640.release.writing import write_release
+from lis640.assessment.source import Assignment
+from lis640.publish.release import release
+from lis640.publish.writing import write_release
 from lis640_grader.errors import InputError
 
 

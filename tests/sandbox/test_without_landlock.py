@@ -8,10 +8,10 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from lis640.homework.consent import may_run_unconfined
+from lis640.student.sandbox import may_run_unconfined
 
 COMMAND = Path(sys.executable).with_name("lis640")
-ASK = "from lis640.homework.consent import may_run_unconfined as may; print('agreed', may(False))"
+ASK = "from lis640.student.sandbox import may_run_unconfined as may; print('agreed', may(False))"
 
 
 def test_doctor_finds_everything_blocked(confined, lis640):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from lis640.practice.source import decode_bank
+from lis640.student.quiz.bank import decode_bank
 from lis640.training.checkpoints import load_model
 
 HOMEWORK = ["submissions", "--class", "--assignment", "hw1.toml", "-o", "graded"]

@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from lis640.homework.assignment import Assignment
-from lis640.homework.grading import start_sandbox
+from lis640.assessment.source import Assignment
+from lis640.marking.submission import start_sandbox
 from lis640_grader.reading import submission_from_files
 
 SOUND = """

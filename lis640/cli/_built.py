@@ -1,0 +1,46 @@
+"""What `exam build` says in the terminal."""
+
+from collections.abc import Iterator
+
+from lis640.assessment.model import INSTRUCTOR, STORED, STUDENT, points_text
+from lis640.cli._summary import Section, print_sections
+from lis640.publish.exam import KEYS, LMS, NOTEBOOKS, PAPERS, Built
+from lis640.publish.lms.export import NOTES
+from lis640.publish.pdf.printing import is_printable
+
+
+def show_built(built: Built) -> None:
+    print_sections(_sections(built))
+
+
+def _sections(built: Built) -> Iterator[Section]:
+    outline, papers, added = built.exam.outline, built.exam.papers, built.added
+    kept = len(papers) - len(added)
+    letters = ", ".join(filter(None, (paper.owner.letter for paper in added)))
+    made = f"{len(added)} new paper{'s' * (len(added) != 1)}{f' ({letters})' * bool(letters)}"
+    size = f"{len(outline.tasks)} questions, {points_text(outline.points)}"
+    yield outline.title, [size, made + f", and {kept} kept as built" * bool(kept)]
+    public = {
+        f"{NOTEBOOKS}/": "a notebook each",
+        f"{PAPERS}/": "the same papers, to print",
+        **{name: "goes with each notebook" for name in built.written if name.endswith(".whl")},
+    }
+    private = {
+        f"{KEYS}/": "answers and worked solutions",
+        **{name: "for typing in papers" for name in built.written if name.endswith(".xlsx")},
+        f"{LMS}/": f"Canvas and Moodle quizzes. Read {NOTES}",
+        STORED: "what marking needs. Keep a copy",
+    }
+    yield f"For students, in {built.folder / STUDENT}", _listed(public)
+    yield f"Private, in {built.folder / INSTRUCTOR}", _listed(private)
+    numbers = outline.numbers
+    fixed = [f"{numbers[name]}. {name}" for name in built.fixed]
+    yield "These questions do not vary, so students may have met them in practice", fixed
+    texts = [outline.title, *(paper.owner.label for paper in added)]
+    unprintable = [text for text in texts if not is_printable(text)]
+    yield "No installed font has these. Install one, delete their PDFs and build again", unprintable
+    yield "Edited, and left as they were", list(built.edited)
+
+
+def _listed(files: dict[str, str]) -> list[str]:
+    return [f"{name.partition('/')[2]:<15} {remark}" for name, remark in files.items()]

@@ -1,1 +1,0 @@
-"""Shows results: in the terminal, as JSON and as HTML."""

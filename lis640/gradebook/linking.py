@@ -1,0 +1,96 @@
+"""Links submissions to the people of a roster. Where it is unsure, it links nobody."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from lis640.gradebook.records import Handin
+from lis640.intake.rosters import Person, Roster, fold, id_key
+
+MIN_ID_IN_NAME = 4  # the 1 of hw_1_ann is nobody's id
+_CURE = "Use a roster that has its id, such as a fresh one from the LMS."
+
+
+@dataclass(frozen=True)
+class Link:
+    person: Person | None = None
+    doubt: str = ""
+    candidates: tuple[Person, ...] = ()  # who may have handed it in, so is not missing
+
+
+def link(handins: Sequence[Handin], roster: Roster) -> dict[str, Link]:
+    """By the id of each submission. No person is linked twice."""
+    directory = _Directory(roster)
+    found = {handin.id: directory.candidates(handin) for handin in handins}
+    claims: dict[Person, list[str]] = defaultdict(list)
+    for id, people in found.items():
+        if len(people) == 1:
+            claims[people[0]].append(id)
+    return {id: _link(people, claims) for id, people in found.items()}
+
+
+def name_keys(name: str) -> set[str]:
+    """A name with its words in any rotation, as in 'Ann Lee', 'Lee, Ann' and Canvas's 'leeann'."""
+    words = [fold(word) for word in re.split(r"[\s,_.]+", name)]
+    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))} - {""}
+
+
+def _link(people: list[Person], claims: dict[Person, list[str]]) -> Link:
+    if not people:
+        return Link(doubt=f"Nobody on the roster matches it. {_CURE}")
+    if len(people) > 1:
+        listed = " or ".join(f"{person.name} ({person.id})" for person in people[:5])
+        doubt = f"It could be by {listed}, so it is linked to neither. {_CURE}"
+        return Link(None, doubt, tuple(people))
+    if len(rivals := claims[people[0]]) > 1:
+        doubt = (
+            f"The submissions {' and '.join(rivals[:5])} all match {people[0].name or people[0].id}"
+            " of the roster, so none is linked. Drop those that should not count."
+        )
+        return Link(None, doubt, tuple(people))
+    return Link(people[0])
+
+
+class _Directory:
+    def __init__(self, roster: Roster) -> None:
+        def index(keys: Callable[[Person], Iterable[str]]) -> dict[str, list[Person]]:
+            people = defaultdict(list)
+            for person in roster.people:
+                for key in set(keys(person)):
+                    people[key].append(person)
+            return people
+
+        self.lms = roster.lms
+        self.exact = index(lambda person: [person.id])
+        self.ids = index(lambda person: [id_key(person.id)])
+        self.aliases = index(
+            lambda p: [id_key(k) for a in (p.id, *p.aliases) for k in (a, a.partition("@")[0])]
+        )
+        self.names = index(lambda person: name_keys(person.name))
+
+    def candidates(self, handin: Handin) -> list[Person]:
+        by_id = self.exact.get(handin.id) or self.ids.get(id_key(handin.id), [])
+        if handin.lms and handin.lms == self.lms:
+            return by_id
+        by_id = by_id or _found(self.aliases, map(id_key, (handin.id, *handin.aliases)))
+        by_name = self.names.get(fold(handin.name or handin.id), [])
+        both = [person for person in by_id if person in by_name]
+        if handin.lms == "Moodle":  # its number is no id of the student's
+            return both or by_name
+        if handin.name and by_id and by_name:
+            return both or by_id + by_name
+        return by_id or by_name or ([] if handin.lms else self._within(handin.id))
+
+    def _within(self, stem: str) -> list[Person]:
+        """For a file name such as hw1_s1234 or ann_lee_final."""
+        words = re.split(r"[\s_()-]+", stem)[:12]
+        ids = [id_key(word) for word in words if len(word) >= MIN_ID_IN_NAME]
+        spans = [(i, j) for i in range(len(words)) for j in range(i + 2, len(words) + 1)]
+        return _found(self.aliases, ids) or _found(
+            self.names, (fold("".join(words[i:j])) for i, j in spans)
+        )
+
+
+def _found(index: dict[str, list[Person]], keys: Iterable[str]) -> list[Person]:
+    return list(dict.fromkeys(person for key in keys for person in index.get(key, ())))

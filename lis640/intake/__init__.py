@@ -1,0 +1,1 @@
+"""Brings work into a gradebook: LMS downloads, plain folders, rosters and answer sheets."""

@@ -1,0 +1,184 @@
+"""Opens a download, whichever LMS made it, and finds each student's files."""
+
+import os
+import posixpath
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lis640.gradebook.book import FILE as GRADEBOOK
+from lis640.gradebook.records import Handin
+from lis640.intake.attempts import lms_handins
+from lis640.intake.copies import MANY, without_look_alikes
+from lis640.intake.layouts import GRADESCOPE_METADATA, uploads
+from lis640.intake.plain import holds_a_class, plain_handins, sole_container, top_name
+from lis640.publish.output import is_output
+from lis640_grader.errors import InputError
+from lis640_grader.reading import Limits, archive_files, folder_files
+from lis640_grader.reading.files import MB, LazyFiles, is_stray, read_file
+
+# Each student's own limits apply when their files are read.
+WHOLE_CLASS = Limits(total_bytes=50_000 * MB, entries=2_000_000, depth=2000)
+MAX_STUDENTS, MAX_WRAPPERS = 50_000, 20
+
+
+@dataclass(frozen=True)
+class Download:
+    path: Path
+    handins: tuple[Handin, ...]
+    ignored: tuple[str, ...]  # files that are nobody's
+    contents: Mapping[str, bytes]
+
+    def files(self, handin: Handin) -> Mapping[str, bytes]:
+        """A student's files under their own names, read on demand."""
+        return _renamed(self.contents, handin.files)
+
+    @property
+    def doubts(self) -> list[str]:
+        more = f" and {len(self.ignored) - 10} more" * (len(self.ignored) > 10)
+        listed = ", ".join(self.ignored[:10])
+        return [f"Left out, as no student's submission: {listed}{more}."] * bool(listed)
+
+
+def open_download(
+    path: Path,
+    skip: Collection[Path] = (),
+    earlier: Collection[Handin] = (),
+    one_student: bool = False,
+) -> Download:
+    """`skip` are the instructor's own files and folders, which may lie among the students'.
+
+    `earlier` are the gradebook's submissions, so that a student keeps their id from run to run.
+    """
+    path = path.resolve()
+    known = {top_name(p): h.id for h in earlier if not h.lms for p in h.files.values()}
+    files = _own(path, skip) if one_student else _unwrapped(_contents(path, skip), path, known)
+    ids = {handin.id for handin in earlier}
+    named = without_look_alikes(uploads(files), files, ids)
+    handins = lms_handins(named, files, ids)
+    rest = _beside({upload.path for upload in named}, files)
+    taken = {handin.id for handin in handins}
+    for handin in plain_handins(rest, known):
+        if named:
+            doubt = f"It is not named as {named[0].lms} names a submission."
+            id = top_name(min(handin.files.values())) if handin.id in taken else handin.id
+            handin = replace(handin, id=id, doubts=(*handin.doubts, doubt))
+        handins.append(handin)
+    _check_count(path, len(handins))
+    used = {upload.path for upload in named}.union(*(h.files.values() for h in handins))
+    ignored = [p for p in files if p not in used and not p.endswith(GRADESCOPE_METADATA)]
+    handins.sort(key=lambda handin: handin.id)
+    return Download(path, tuple(handins), tuple(ignored), files)
+
+
+def _contents(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
+    """A lone file, or what an LMS has named as one student's, is a download of one."""
+    if path.is_dir():
+        files = _without_ours(
+            _with_empty_folders(path, folder_files(path, WHOLE_CLASS)), path, skip
+        )
+    elif path.suffix.lower() == ".zip":
+        files = _unpacked(path, path.name)
+    else:
+        return _own(path, skip)
+    named = uploads([path.name + "/" * path.is_dir()])
+    return _own(path, skip) if named and not uploads(files) and _is_small(files) else files
+
+
+def _unpacked(archive: Path | bytes, name: str) -> Mapping[str, bytes]:
+    packed = archive_files(archive, WHOLE_CLASS, name)
+    return _renamed(packed, {_repaired(name): name for name in packed})
+
+
+def _is_small(files: Iterable[str]) -> bool:
+    """A class's own folder may be named like a student's, as in lis_640_101_hw."""
+    return len({top_name(path) for path in files}) < MANY
+
+
+def _own(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
+    if not path.is_dir():
+        return LazyFiles({path.name: partial(read_file, path)})
+    files = _without_ours(folder_files(path), path, skip)
+    return _renamed(files, {f"{path.name}/{name}": name for name in files})
+
+
+def _unwrapped(
+    files: Mapping[str, bytes], path: Path, known: Collection[str]
+) -> Mapping[str, bytes]:
+    """Takes off the folders and zips that hold the whole class."""
+    for _ in range(MAX_WRAPPERS):
+        if not (folder := sole_container(files)) or not (inside := _inside(folder, files)):
+            break
+        if named := len(uploads(files)):
+            if len(uploads(inside)) < named or not folder.endswith("/"):
+                break
+        elif folder in known or not holds_a_class(folder, inside, path.stem):
+            break
+        files = inside
+    return files
+
+
+def _inside(container: str, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
+    if container.endswith("/"):
+        names = {path.removeprefix(container): path for path in files if path.startswith(container)}
+        return _renamed(files, names)
+    try:
+        return _unpacked(files[container], container)
+    except InputError:
+        return {}  # it is then read as one student's, which tells what is wrong with it
+
+
+def _with_empty_folders(folder: Path, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
+    """A student whose folder is empty has handed in nothing, and is told so."""
+
+    def refuse() -> bytes:
+        raise InputError("The folder is empty.")
+
+    tops = {top_name(path) for path in files}
+    folders = (f"{e.name}/" for e in os.scandir(folder) if e.is_dir(follow_symlinks=False))
+    empty = [f for f in folders if f.isprintable() and f not in tops and not is_stray(f)]
+    readers = {path: partial(files.__getitem__, path) for path in files}
+    return LazyFiles({**dict.fromkeys(empty, refuse), **readers})
+
+
+def _repaired(name: str) -> str:
+    """Many archivers write UTF-8 names without saying so, which zipfile reads as code page 437."""
+    with suppress(UnicodeError):
+        return name.encode("cp437").decode()
+    return name
+
+
+def _without_ours(
+    files: Mapping[str, bytes], root: Path, skip: Iterable[Path]
+) -> Mapping[str, bytes]:
+    inside = [p.relative_to(root) for p in map(Path.resolve, skip) if p.is_relative_to(root)]
+    outputs = [p.removesuffix(GRADEBOOK) for p in files if posixpath.basename(p) == GRADEBOOK]
+    skipped = {path.as_posix() for path in inside}
+    folders = tuple(f"{name}/" for name in skipped)
+
+    def is_ours(path: str) -> bool:
+        written = any(path.startswith(f) and is_output(path.removeprefix(f)) for f in outputs)
+        return written or path in skipped or path.startswith(folders)
+
+    return _renamed(files, {path: path for path in files if not is_ours(path)})
+
+
+def _beside(named: Collection[str], files: Iterable[str]) -> list[str]:
+    """The paths that may be other students': not those in a folder with an LMS's files."""
+    folders = {top_name(path) for path in named}
+    return [path for path in files if top_name(path) not in folders]
+
+
+def _renamed(files: Mapping[str, bytes], names: Mapping[str, str]) -> Mapping[str, bytes]:
+    return LazyFiles({new: partial(files.__getitem__, old) for new, old in names.items()})
+
+
+def _check_count(path: Path, count: int) -> None:
+    if not count:
+        raise InputError(f"{path} holds no submission: no file or folder of any student.")
+    if count > MAX_STUDENTS:
+        raise InputError(f"{path} holds {count:,} submissions. The limit is {MAX_STUDENTS:,}.")

@@ -1,0 +1,74 @@
+"""Who made each submission of a Gradescope export, and when."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import yaml
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from lis640.assessment.late import parse_time
+from lis640.gradebook.records import Handin
+from lis640.intake.layouts import GRADESCOPE_METADATA
+from lis640_grader.errors import InputError
+
+
+class _Submitter(Struct):
+    name: str = field(name=":name", default="")
+    sid: str = field(name=":sid", default="")
+    email: str = field(name=":email", default="")
+
+
+class _Entry(Struct):
+    submitters: list[_Submitter] = field(name=":submitters", default_factory=list)
+    created_at: str = field(name=":created_at", default="")
+
+
+def with_submitters(handins: list[Handin], files: Mapping[str, bytes]) -> list[Handin]:
+    """One submission for each member of a group, and only the newest of each student."""
+    entries = _metadata(files)
+    students: dict[tuple[str, ...], Handin] = {}
+    for handin in sorted(handins, key=lambda handin: handin.order):
+        entry = entries.get(f"submission_{handin.id}") if handin.lms == "Gradescope" else None
+        for own in _for_each(entry, handin) if entry and entry.submitters else [handin]:
+            students[own.lms, own.id, *own.aliases] = own
+    sharing = defaultdict(list)
+    for handin in students.values():
+        sharing[handin.id].append(handin)
+    return [h if len(same) == 1 else _by_email(h) for same in sharing.values() for h in same]
+
+
+def _for_each(entry: _Entry, handin: Handin) -> Iterator[Handin]:
+    with suppress(InputError):
+        time = parse_time(re.sub(r"(\.\d+)? ?(?=Z$|[+-]\d\d:?\d\d$)", "", entry.created_at))
+        handin = replace(handin, submitted=time)
+    for who in entry.submitters:
+        id = who.sid or who.email or handin.id
+        yield replace(handin, id=id, name=who.name, aliases=(who.email,) if who.email else ())
+
+
+def _by_email(handin: Handin) -> Handin:
+    doubt = f"Another student has the same student id, {handin.id}."
+    id = handin.aliases[0] if handin.aliases else handin.id
+    return replace(handin, id=id, doubts=(*handin.doubts, doubt))
+
+
+def _metadata(files: Mapping[str, bytes]) -> dict[str, _Entry]:
+    """A file of this name within a submission is a student's, and says nothing."""
+    entries: dict[str, _Entry] = {}
+    for path in files:
+        if posixpath.basename(path) == GRADESCOPE_METADATA and not re.search(
+            r"submission_\d+/", path
+        ):
+            # The base loader makes nothing but text, so an id keeps its leading zeros.
+            loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+            try:
+                entries |= msgspec.convert(yaml.load(files[path], loader) or {}, dict[str, _Entry])
+            except (yaml.YAMLError, msgspec.ValidationError) as error:
+                raise InputError(f"{path} is not as Gradescope writes it: {error}") from None
+    return entries

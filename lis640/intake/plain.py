@@ -1,0 +1,88 @@
+"""A download that no LMS has named: a file or a folder per student."""
+
+import itertools
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from lis640.gradebook.records import Handin
+from lis640.intake.copies import MANY, defined_names, original_name
+from lis640.intake.layouts import uploads
+from lis640_grader.reading.sources import SOURCE_SUFFIX
+
+CLERICAL = re.compile(
+    r"(^(readme|license|makefile|__init__|thumbs|desktop)(\.\w+)?|^~\$.*|~"
+    r"|\.(csv|tsv|xlsx?|ods|toml|seed|md|txt|ya?ml|json|log|ini|cfg|sh|pyc))$",
+    re.IGNORECASE,
+)
+
+Entries = dict[str, list[str]]  # the paths under each top-level name; a folder's ends in a slash
+
+
+def plain_handins(paths: Iterable[str], known: Mapping[str, str]) -> list[Handin]:
+    """`known` gives the ids that top-level names had on earlier runs, which they keep."""
+    stems = defaultdict(list)
+    entries = _entries(paths)
+    for top in entries:
+        if not _is_clerical(top):
+            stems[_stem(top)].append(top)
+    handins: dict[str, Handin] = {}
+    graded = {stem: [*filter(may_hold_code, tops)] or tops[:1] for stem, tops in stems.items()}
+    for stem, tops in graded.items():
+        for top in tops:
+            id = known.get(top) or (stem if len(tops) == 1 else top)
+            id = top if id in handins or (id != stem and id in stems) else id
+            files = {path.removeprefix(top) or top: path for path in entries[top]}
+            twins = [*tops, *graded.get(original_name(stem), ())]
+            doubts = [
+                f"{top} and {twin} were graded as two students. Drop one if they are the same."
+                for twin in sorted(set(twins) - {top})
+            ]
+            handins[id] = Handin(id, files, doubts=tuple(doubts))
+    return list(handins.values())
+
+
+def top_name(path: str) -> str:
+    return "".join(path.partition("/")[:2])
+
+
+def sole_container(paths: Iterable[str]) -> str:
+    tops = [top for top in _entries(paths) if not _is_clerical(top)]
+    return tops[0] if len(tops) == 1 and tops[0].lower().endswith(("/", ".zip")) else ""
+
+
+def holds_a_class(folder: str, files: Mapping[str, bytes], download: str) -> bool:
+    """Whether a download's only folder or zip, with these files, is more than one student's."""
+    inside = {top: paths for top, paths in _entries(files).items() if may_hold_code(top)}
+    named_so = _stem(folder).casefold() in (download.casefold(), "submissions")
+    packed = len(inside) > 1 and all(top.lower().endswith(("/", ".zip")) for top in inside)
+    if (named_so and inside) or packed or len(inside) >= MANY or uploads(_entries(files)):
+        return True
+    defined: dict[str, set[bytes]] = defaultdict(set)
+    for top, paths in inside.items():
+        for path in paths[:20]:
+            defined[original_name(_stem(top))] |= defined_names(files, path)
+    return any(one & other for one, other in itertools.combinations(defined.values(), 2))
+
+
+def _entries(paths: Iterable[str]) -> Entries:
+    entries = defaultdict(list)
+    for path in paths:
+        entries[top_name(path)].append(path)
+    return entries
+
+
+def _stem(top: str) -> str:
+    if top.endswith("/"):
+        return top[:-1]
+    return SOURCE_SUFFIX.sub("", top) if SOURCE_SUFFIX.search(top) else posixpath.splitext(top)[0]
+
+
+def may_hold_code(top: str) -> bool:
+    return top.lower().endswith(("/", ".zip")) or bool(SOURCE_SUFFIX.search(top))
+
+
+def _is_clerical(top: str) -> bool:
+    """Any other file, such as a PDF, is a student's, who is told why it cannot be graded."""
+    return top == "__init__.py" or (bool(CLERICAL.search(top)) and not may_hold_code(top))

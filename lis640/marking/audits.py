@@ -1,0 +1,124 @@
+"""Audits many exercises on every core, and shows what was found."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from lis640.assessment.source import Assignment
+from lis640.course.exercises import Course
+from lis640.course.proofs import proofs
+from lis640.parallel import cores, spread
+from lis640.render.terminal import plain
+from lis640_grader.audit.report import Audit
+from lis640_grader.errors import InputError
+
+MAX_PROCESSES = 8  # each may hold an AlexNet
+
+
+def audited_names(targets: Sequence[str]) -> tuple[Course, list[str]]:
+    """Targets are topics and exercises, after at most one assignment or instructor's file."""
+    if not targets or Path(targets[0]).suffix.lower() not in (".py", ".toml"):
+        course = _course(())
+        return course, course.select(targets or course.listings)
+    path, names = Path(targets[0]), targets[1:]
+    if path.suffix.lower() == ".toml":
+        assignment = Assignment(path)
+        if not (names or assignment.names):
+            raise InputError(f"{path} has only questions, so there is no exercise to audit.")
+        return assignment.course, assignment.course.select(names) or assignment.names
+    course = _course((path.resolve(),))
+    own = _own(course)
+    if not own:
+        raise InputError(f"{path} declares no exercise. Decorate its cases with @exercise(...).")
+    return course, course.select(names or own)
+
+
+def audits(
+    course: Course, names: Sequence[str], seeds: Sequence[int], mutate: bool = True
+) -> Iterator[Audit]:
+    _ = _course(course.files).declarations  # imported once, where processes are forked
+    one = functools.partial(_audit, course.files, seeds, mutate)
+    early: dict[int, Audit | None] = {}
+    with closing(spread(one, names, min(cores(), MAX_PROCESSES))) as finished:
+        for at, name in enumerate(names):
+            while at not in early:
+                early.update([next(finished)])
+            yield early[at] or Audit(name, problems=("Auditing it crashed Python.",))
+
+
+def show_audits(
+    console: Console, course: Course, names: Sequence[str], found: Iterator[Audit]
+) -> bool:
+    """Returns whether all are sound."""
+    done, width = [], max(map(len, names))
+    for audit in found:
+        done.append(audit)
+        _show(console, audit, width)
+    built_in = [name for name in names if name not in _own(course)]
+    activations = [name for name in built_in if course.listings[name].topic == "activations"]
+    for title, steps in (proofs(activations) if activations else {}).items():
+        console.print(Text(f"\nProof of the derivative: {title}", "bold"))
+        console.print(plain("\n".join(f"    {step}" for step in steps)))
+    console.print(Text(f"\n{_summary(done)}", "bold"))
+    return all(audit.is_sound for audit in done)
+
+
+def _show(console: Console, audit: Audit, width: int) -> None:
+    facts = f"{_counted(audit.cases, 'case')}, {_counted(audit.mistakes, 'mistake')}"
+    if audit.mutants:
+        facts += f", {audit.mutants - len(audit.survivors)} of {audit.mutants} mutants killed"
+    verdict = ("ok     ", "green") if audit.is_sound else ("WRONG  ", "red")
+    console.print(
+        Text.assemble(verdict, plain(f"{audit.name:<{width}}  "), facts * bool(audit.cases))
+    )
+    lines = [plain(problem, "red") for problem in audit.problems]
+    if audit.is_weak:
+        lines.append(Text("Too many mutants earn full marks. Add cases that expose them.", "red"))
+    for before, after in audit.survivors:
+        lines += [plain(f"survives: {after}", "yellow"), plain(f"     for: {before}", "dim")]
+    for line in lines:
+        console.print(Padding.indent(line, 7))
+
+
+def _summary(done: list[Audit]) -> str:
+    unsound = [audit.name for audit in done if not audit.is_sound]
+    mutants, survivors = sum(a.mutants for a in done), sum(len(a.survivors) for a in done)
+    verdict = (
+        f"Something is wrong with {', '.join(unsound)}."
+        if unsound
+        else f"At {_counted(done[0].seeds, 'seed')}, every solution passes, every stub fails, and "
+        f"each known mistake is told apart ({sum(audit.mistakes for audit in done)} in all)."
+    )
+    if not mutants:
+        return verdict
+    killed = f"{mutants - survivors} of {mutants} mutants killed ({1 - survivors / mutants:.1%})."
+    advice = " Read each survivor: it either means the same, or needs a case." * bool(survivors)
+    return f"{verdict}\n{killed}{advice}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _own(course: Course) -> list[str]:
+    private = course.private_files
+    return [name for name, found in course.declarations.items() if found.file in private]
+
+
+@functools.cache
+def _course(files: tuple[Path, ...]) -> Course:
+    return Course(files)
+
+
+def _audit(files: tuple[Path, ...], seeds: Sequence[int], mutate: bool, name: str) -> Audit:
+    from lis640_grader.audit.auditing import audit
+    from lis640_grader.worker.surroundings import one_thread
+
+    declarations = _course(files).declarations
+    with one_thread():
+        return audit(declarations[name], seeds, mutate, others=declarations)

@@ -1,1 +1,0 @@
-"""Writes the notebooks and scripts that students work in."""

@@ -1,0 +1,71 @@
+"""The student kit: a wheel with the checker, public keys and ready-made questions.
+
+Its code lies in a folder of its own, which a .pth file adds to the end of `sys.path`. So kits
+overwrite no module of one another or of the full package, which wins where it is installed.
+"""
+
+import base64
+import hashlib
+import importlib.metadata
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+
+from lis640.publish.archives import inside, zip_bytes
+from lis640.publish.carried_code import code_for
+from lis640.storage.stored import encode_stored
+from lis640.student.kits import BANK_FILE, KIT_FILE, PREFIX
+from lis640.student.public import Kit
+from lis640.student.quiz.bank import Source, encode_bank
+
+__all__ = ["Kit", "kit_wheel"]
+
+_ROOTS = (
+    *(f"lis640.cli.{command}" for command in ("check", "progress", "quiz")),
+    *(f"lis640.student.notebook.{module}" for module in ("answering", "showing")),
+    "lis640.live.checks",
+)
+
+
+def kit_wheel(name: str, kit: Kit, practice: Iterable[Source] = ()) -> tuple[str, bytes]:
+    """The wheel's file name and content. Its version changes with what it holds."""
+    if kit.scheme.questions:
+        raise ValueError("A kit's scheme must hold no questions, since they have their answers.")
+    code, package = code_for(*_ROOTS), PREFIX + _slug(name)
+    data = {KIT_FILE: encode_stored(kit), BANK_FILE: encode_bank(practice)}
+    files = inside(package, code.files | data) | {f"{package}.pth": f"{package}\n".encode()}
+    release = re.sub(r"[^\d.].*", "", importlib.metadata.version("lis640")).rstrip(".")
+    version = f"{release}.{zlib.crc32(b''.join(files.values()))}"
+    info = f"{package}-{version}.dist-info"
+    files |= inside(info, _metadata(package, version, code.requirements))
+    files[f"{info}/RECORD"] = f"{_record(files)}{info}/RECORD,,\n".encode()
+    return f"{package}-{version}-py3-none-any.whl", zip_bytes(files)
+
+
+def _slug(name: str) -> str:
+    letters = "_".join(re.findall("[a-z0-9]+", name.lower()))
+    return letters if name.isascii() and letters else f"{letters}{zlib.crc32(name.encode())}"
+
+
+def _metadata(package: str, version: str, requirements: list[str]) -> dict[str, bytes]:
+    texts = {
+        "METADATA": [
+            "Metadata-Version: 2.1",
+            f"Name: {package.replace('_', '-')}",
+            f"Version: {version}",
+            "Summary: Checks and practice questions for one assignment",
+            "License: MIT",
+            f"Requires-Python: {importlib.metadata.metadata('lis640')['Requires-Python']}",
+            *(f"Requires-Dist: {requirement}" for requirement in requirements),
+        ],
+        "WHEEL": ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"],
+        "entry_points.txt": ["[console_scripts]", "lis640 = lis640.cli:main"],
+    }
+    return {name: "\n".join([*lines, ""]).encode() for name, lines in texts.items()}
+
+
+def _record(files: Mapping[str, bytes]) -> str:
+    def digest(content: bytes) -> str:
+        return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+
+    return "".join(f"{name},sha256={digest(data)},{len(data)}\n" for name, data in files.items())

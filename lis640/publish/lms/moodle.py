@@ -1,0 +1,153 @@
+"""Moodle XML: a category of variants for each question, from which a quiz draws one at random."""
+
+import base64
+import html
+import re
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+from lis640.assessment.model import Outline
+from lis640.publish.lms.items import (
+    Choice,
+    Entry,
+    Essay,
+    Grid,
+    Item,
+    Losses,
+    Places,
+    Pool,
+    instructions,
+    number_text,
+    roundings,
+    shape_spellings,
+    table_html,
+    tolerance,
+)
+from lis640.publish.lms.tree import tag, xml_bytes
+from lis640.publish.pdf.printing import picture
+from lis640.render.markdown import block_html, inline_html
+from lis640.render.unicode_math import plain
+from lis640_grader.questions import Plot
+from lis640_grader.questions.model import NumberForm
+
+MOST_SHARES = 10  # Moodle's fixed list of fractions has 1/2 to 1/10
+Parts = tuple[str, str, list[Element]]  # the question type, more text, and further elements
+
+
+def moodle_xml(outline: Outline, pools: Sequence[Pool], losses: Losses) -> bytes:
+    questions = []
+    for pool in pools:
+        path = f"$course$/top/{outline.title.replace('/', '-') or 'Exam'}/{pool.title}"
+        questions.append(tag("question", tag("category", tag("text", path)), type="category"))
+        questions += [_question(pool, at, item, losses) for at, item in enumerate(pool.items, 1)]
+    return xml_bytes(tag("quiz", *questions))
+
+
+def _question(pool: Pool, variant: int, item: Item, losses: Losses) -> Element:
+    kind, more, parts = _parts(item.response)
+    losses.note(pool, *item.changes)
+    if kind == "cloze":
+        losses.note(pool, "Its mark is its number of boxes. Set its points in the quiz.")
+    question = item.question
+    figure, solved = (question.figure, question.solution_figure) if question else ((), ())
+    return tag(
+        "question",
+        tag("name", tag("text", f"{pool.title} {variant}")),
+        _html("questiontext", item.text, figure, more),
+        _html("generalfeedback", block_html(question.solution) if question else "", solved),
+        tag("defaultgrade", f"{pool.task.points:g}"),
+        tag("penalty", "0"),
+        tag("hidden", "0"),
+        *parts,
+        type=kind,
+    )
+
+
+def _parts(response: Choice | Entry | Grid | Places | Essay) -> Parts:
+    match response:
+        case Choice():
+            return "multichoice", "", list(_choice(response))
+        case Entry():
+            kind = "numerical" if isinstance(response.form, NumberForm) else "shortanswer"
+            case = [tag("usecase", "0")] * (kind == "shortanswer")
+            return kind, f"<p>{instructions([response])[0]}</p>", [*case, *_answers(response)]
+        case Grid():
+            rows = [[_box(c) if isinstance(c, Entry) else c for c in row] for row in response.rows]
+            return (
+                "cloze",
+                f"<p>{' '.join(instructions(response.entries))}</p>{table_html(rows)}",
+                [],
+            )
+        case Places():
+            pairs = [
+                tag(
+                    "subquestion",
+                    tag("text", text),
+                    tag("answer", tag("text", f"Place {place}")),
+                    format="html",
+                )
+                for text, place in response.texts
+            ]
+            how = "<p>Give each its place in the order.</p>"
+            return "matching", how, [tag("shuffleanswers", "true"), *pairs]
+        case Essay():
+            form = [tag("responseformat", "monospaced"), tag("responsefieldlines", "15")]
+            return "essay", "", [*form, _html("graderinfo", response.guide)]
+
+
+def _choice(choice: Choice) -> Iterator[Element]:
+    yield tag("single", str(not choice.several).lower())
+    yield tag("shuffleanswers", "true")
+    yield tag("answernumbering", "ABCD")
+    for option in choice.options:
+        alike = sum(other.right == option.right for other in choice.options)
+        share = 100 / alike if option.right else -100 / min(alike, MOST_SHARES) * choice.several
+        text, feedback = tag("text", option.text), _html("feedback", option.feedback)
+        yield tag("answer", text, feedback, fraction=number_text(share, 5), format="html")
+
+
+def _accepted(entry: Entry) -> Iterator[tuple[str, str, bool, str]]:
+    """Texts, each with its tolerance, whether it is right, and why not. The first to fit counts."""
+    for at, (value, why) in enumerate([(entry.value, ""), *entry.wrong]):
+        if not isinstance(entry.form, NumberForm):
+            yield from ((text, "", at == 0, why) for text in shape_spellings(value))
+            continue
+        margin = tolerance(entry.form)
+        yield number_text(value), number_text(margin, 15), at == 0, why
+        further = (one for one in roundings(entry.form, value) if abs(one - value) > margin > 0)
+        yield from ((number_text(one), "0", at == 0, why) for one in further)
+
+
+def _answers(entry: Entry) -> Iterator[Element]:
+    for text, margin, right, why in _accepted(entry):
+        answer = tag("answer", tag("text", text), fraction=str(100 * right))
+        answer.append(_html("feedback", inline_html(why)))
+        if margin:
+            answer.append(tag("tolerance", margin))
+        yield answer
+
+
+def _box(entry: Entry) -> str:
+    """An embedded answer. Its feedback is plain text, since braces end the box."""
+    kind, colon = ("NUMERICAL", ":") if isinstance(entry.form, NumberForm) else ("SHORTANSWER", "")
+    answers = (
+        f"={text}{colon}{margin}" if right else f"%0%{text}{colon}{margin}#{_in_box(why)}"
+        for text, margin, right, why in _accepted(entry)
+    )
+    return f"{{1:{kind}:{'~'.join(answers)}}}"
+
+
+def _in_box(markdown: str) -> str:
+    text = html.escape(" ".join(plain(markdown).replace("\\", "").split()), quote=False)
+    return re.sub(r"[}#]", r"\\\g<0>", text.replace("~", "∼"))
+
+
+def _html(name: str, text: str, plots: tuple[Plot, ...] = (), after: str = "") -> Element:
+    files = []
+    if plots:
+        file, png = picture(plots)
+        text += f'<p><img src="@@PLUGINFILE@@/{file}" alt="Figure"></p>'
+        files = [
+            tag("file", base64.b64encode(png).decode(), name=file, path="/", encoding="base64")
+        ]
+    return tag(name, tag("text", text + after), *files, format="html")

@@ -1,1 +1,0 @@
-"""Builds what an instructor hands out: a notebook, a student kit, and bundles for autograders."""

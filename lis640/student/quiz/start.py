@@ -1,0 +1,74 @@
+"""Starts a quiz, from the command line or from Python."""
+
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from random import Random
+
+from lis640.storage.folders import data_folder
+from lis640.student.quiz import planning
+from lis640.student.quiz.bank import Source, select
+from lis640.student.quiz.history import History
+from lis640.student.quiz.offer import offered_questions
+from lis640.student.quiz.session import Screen, show_solved, take
+from lis640_grader.marking import Mark
+from lis640_grader.questions import Question
+
+USUAL_COUNT = 10
+
+
+def quiz(
+    *names: str,
+    count: int | None = None,
+    seed: int | None = None,
+    files: Sequence[str | Path] = (),
+    solutions: bool = False,
+) -> None:
+    """Asks practice questions on these topics, or with none, reviews what is due.
+
+    A `seed` makes the questions the same for everyone. `files` hold an instructor's own
+    templates. With `solutions`, the questions are shown solved instead of being asked.
+    """
+    screen, history, rng, now = _screen(), own_history(), Random(seed), datetime.now(UTC)
+    known = offered_questions(map(Path, files))
+    names = names or tuple(Path(file).stem for file in files)
+    sources: Sequence[Source]
+    if names:
+        records = {} if seed is not None or solutions else history.records()
+        sources = planning.by_need(select(known, names), records, now, rng)
+        count = count or (len(sources) if solutions else USUAL_COUNT)
+    else:
+        sources = planning.due(known, history.records(), now)
+        count = min(count or len(sources), len(sources))
+    if not sources:
+        topics = ", ".join(dict.fromkeys(source.topic for source in known))
+        screen.note(f"Nothing is due for review. Name a topic to practise: {topics}.")
+    elif solutions:
+        show_solved(planning.questions(sources, rng), count, screen)
+    else:
+
+        def save(question: Question, mark: Mark, hinted: bool) -> None:
+            history.add(question, mark, hinted, datetime.now(UTC))
+
+        take(planning.questions(sources, rng), count, screen, save)
+
+
+def own_history() -> History:
+    return History(data_folder() / "quiz-history.sqlite")
+
+
+def own_progress(files: Sequence[Path] = ()) -> list[planning.TopicProgress]:
+    sources = offered_questions(files)
+    return planning.progress(sources, own_history().records(), datetime.now(UTC))
+
+
+def _screen() -> Screen:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        from lis640.student.quiz.notebook import Notebook
+
+        return Notebook()
+    from lis640.student.quiz.terminal import Terminal
+
+    return Terminal()
