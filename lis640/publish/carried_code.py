@@ -1,4 +1,4 @@
-"""The part of lis640's own source that travels: what some modules import, and never the course."""
+"""The part of lis640's own source that kits and autograders carry. It never holds the course."""
 
 import ast
 import importlib.metadata
@@ -12,31 +12,38 @@ import lis640
 import lis640_grader
 
 _HOMES = {package.__name__: Path(package.__path__[0]) for package in (lis640, lis640_grader)}
-_STAYING = re.compile(r"(lis640\.(course|assessment)|lis640_grader\.(authoring|audit))(\.|$)")
-_DATA = {"lis640.render.html": "lis640/render/templates/exercise.html"}
+_LEFT_OUT = re.compile(r"(lis640\.(course|assessment)|lis640_grader\.(authoring|audit))(\.|$)")
+_DATA = {
+    "lis640.render.html": "lis640/render/templates/exercise.html",
+    "lis640.render.plots": "lis640/render/templates/plots.typ",
+}
 
 
 @dataclass(frozen=True)
-class Code:
+class CarriedCode:
     files: dict[str, bytes]
     requirements: list[str]
 
 
-def code_for(*roots: str) -> Code:
-    """The grader comes whole but for authoring, since keys and sandboxes name modules in text."""
+def code_for(*roots: str, unused: Iterable[str] = ()) -> CarriedCode:
+    """These modules and all that they import, with the packages to install, except `unused` ones.
+
+    The grader comes whole but for authoring, since sandboxes name modules in text.
+    """
     grader = _HOMES["lis640_grader"]
     paths = (path.relative_to(grader.parent).with_suffix("") for path in grader.rglob("*.py"))
     waiting = [*roots, *(".".join(path.parts).removesuffix(".__init__") for path in paths)]
     seen, files = set[str](), dict[str, bytes]()
     while waiting:
-        if (module := waiting.pop()) in seen or _STAYING.match(module):
+        if (module := waiting.pop()) in seen or _LEFT_OUT.match(module):
             continue
         seen.add(module)
         for name in filter(None, [_file_of(module), _DATA.get(module)]):
             files[name] = _path(name).read_bytes()
         if file := _file_of(module):
             waiting += [module.rpartition(".")[0], *_imports(file, files[file])]
-    return Code(dict(sorted(files.items())), _requirements({m.partition(".")[0] for m in seen}))
+    packages = {module.partition(".")[0] for module in seen} - {*unused}
+    return CarriedCode(dict(sorted(files.items())), _requirements(packages))
 
 
 def _path(name: str) -> Path:
@@ -46,7 +53,9 @@ def _path(name: str) -> Path:
 
 def _file_of(module: str) -> str | None:
     stem = module.replace(".", "/")
-    candidates = [f"{stem}/__init__.py", *[f"{stem}.py"] * ("." in module)]
+    candidates = [f"{stem}/__init__.py"]
+    if "." in module:
+        candidates.append(f"{stem}.py")
     is_ours = module.partition(".")[0] in _HOMES
     return next((name for name in candidates if is_ours and _path(name).is_file()), None)
 

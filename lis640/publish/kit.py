@@ -16,7 +16,7 @@ from lis640.publish.carried_code import code_for
 from lis640.storage.stored import encode_stored
 from lis640.student.kits import BANK_FILE, KIT_FILE, PREFIX
 from lis640.student.public import Kit
-from lis640.student.quiz.bank import Source, encode_bank
+from lis640.student.quiz.bank import Source, decode_bank, encode_bank
 
 __all__ = ["Kit", "kit_wheel"]
 
@@ -31,8 +31,9 @@ def kit_wheel(name: str, kit: Kit, practice: Iterable[Source] = ()) -> tuple[str
     """The wheel's file name and content. Its version changes with what it holds."""
     if kit.scheme.questions:
         raise ValueError("A kit's scheme must hold no questions, since they have their answers.")
-    code, package = code_for(*_ROOTS), PREFIX + _slug(name)
-    data = {KIT_FILE: encode_stored(kit), BANK_FILE: encode_bank(practice)}
+    bank, package = encode_bank(practice), PREFIX + _slug(name)
+    code = code_for(*_ROOTS, unused=[] if _has_figures(bank) else ["typst"])
+    data = {KIT_FILE: encode_stored(kit), BANK_FILE: bank}
     files = inside(package, code.files | data) | {f"{package}.pth": f"{package}\n".encode()}
     release = re.sub(r"[^\d.].*", "", importlib.metadata.version("lis640")).rstrip(".")
     version = f"{release}.{zlib.crc32(b''.join(files.values()))}"
@@ -40,6 +41,12 @@ def kit_wheel(name: str, kit: Kit, practice: Iterable[Source] = ()) -> tuple[str
     files |= inside(info, _metadata(package, version, code.requirements))
     files[f"{info}/RECORD"] = f"{_record(files)}{info}/RECORD,,\n".encode()
     return f"{package}-{version}-py3-none-any.whl", zip_bytes(files)
+
+
+def _has_figures(bank: bytes) -> bool:
+    stocks = decode_bank(bank)
+    questions = (stock.generate(at) for stock in stocks for at in range(len(stock.questions)))
+    return any(question.figure or question.solution_figure for question in questions)
 
 
 def _slug(name: str) -> str:

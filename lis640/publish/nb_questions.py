@@ -3,7 +3,7 @@
 import base64
 
 from lis640.render.cells import IMAGE, Cell, Python, Text
-from lis640.render.figures import figure_bytes
+from lis640.render.plots import figure_png
 from lis640.render.questions import answer_markdown, question_markdown
 from lis640_grader.marking import how_to_answer, typed
 from lis640_grader.questions import Question
@@ -13,7 +13,7 @@ def question_cells(name: str, question: Question, heading: str, solved: bool = F
     """`heading` is Markdown. Unless `solved`, nothing here tells of the answer."""
     form, parts = question.answer.form, [heading, question_markdown(question)]
     if question.figure:
-        parts.append(f"{IMAGE}{base64.b64encode(figure_bytes(question.figure, 'png')).decode()})")
+        parts.append(f"{IMAGE}{base64.b64encode(figure_png(question.figure)).decode()})")
     asked = Text("\n\n".join([*parts, f"*{how_to_answer(form)}*"]))
     if not solved:
         return [asked, answer_cell(name)]

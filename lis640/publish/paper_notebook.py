@@ -19,9 +19,9 @@ from lis640.assessment.model import (
 from lis640.assessment.papers import STAMPED
 from lis640.publish.nb_exercises import imports_cell, owner_of
 from lis640.publish.nb_questions import answer_cell, question_cells
-from lis640.publish.pdf.printing import picture
 from lis640.publish.setup_cell import setup_cell
 from lis640.render.cells import IMAGE, Cell, Python, Text, ipynb_bytes
+from lis640.render.plots import figure_png
 from lis640_grader.questions import Question
 
 _HOW = (
@@ -77,7 +77,7 @@ def _illustrated(question: Question) -> Question:
     """With the printed paper's figure, which Typst draws several times faster than matplotlib."""
     if not question.figure:
         return question
-    image = f"{IMAGE}{base64.b64encode(picture(question.figure)[1]).decode()})"
+    image = f"{IMAGE}{base64.b64encode(figure_png(question.figure)).decode()})"
     return structs.replace(question, prompt=f"{question.prompt}\n\n{image}", figure=())
 
 

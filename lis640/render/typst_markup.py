@@ -7,6 +7,7 @@ from markdown_it.tree import SyntaxTreeNode
 from tex2typst import tex2typst
 
 from lis640.render.markdown import PARSER
+from lis640.render.typesetting import literal
 from lis640_grader.errors import InputError
 
 # A number that stands alone: \frac12 has no 12 in it. A sign counts as part of it
@@ -17,11 +18,6 @@ _NUMBER = re.compile(
 _SLOT = re.compile(r"8642(\d{4})7")
 _QUOTE = re.compile(r'(?<!\\)"')
 _WRAPPERS = {"strong": "strong", "heading": "strong", "em": "emph", "blockquote": "pad(left: 1em)"}
-
-
-def literal(text: str) -> str:
-    printable = re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", "?", text)
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", printable).replace("\n", "\\n") + '"'
 
 
 def content(markdown: str) -> str:

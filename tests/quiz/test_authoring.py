@@ -3,7 +3,7 @@ import re
 import pytest
 
 from lis640.course.questions import all_templates, file_templates
-from lis640.render.figures import figure_bytes
+from lis640.render.plots import figure_png
 from lis640.render.unicode_math import ascii_only, plain
 from lis640_grader.errors import AuthoringError
 from lis640_grader.marking import mark, typed
@@ -100,4 +100,7 @@ def test_a_displayed_matrix_is_laid_out_and_code_is_left_alone():
 
 def test_a_figure_is_the_same_every_time(own_file):
     plots = file_templates(own_file)[0].generate(0).solution_figure
-    assert figure_bytes(plots, "svg") == figure_bytes(plots, "svg")
+    first = figure_png(plots)
+    figure_png.cache_clear()
+    assert figure_png(plots) == first
+    assert first.startswith(b"\x89PNG")

@@ -1,15 +1,22 @@
 """A student's machine: a new venv that gets nothing of ours but the released folder."""
 
+import io
 import json
 import os
+import re
 import shutil
 import subprocess
+import zipfile
 
 import nbformat
 import pytest
 
 from lis640.assessment.source import Assignment
+from lis640.course.questions import all_templates
+from lis640.publish.kit import Kit, kit_wheel
 from lis640.publish.practice import practice_for
+from lis640.storage.stored import decode_stored
+from lis640.student.kits import KIT_FILE
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +80,35 @@ def test_the_quiz_and_the_other_commands_run(student):
         "progress",
         "quiz",
     ]
+
+
+def test_the_kit_draws_a_figure_without_the_libraries_for_papers(student):
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["tex2typst", "mdit_py_plugins", "matplotlib"]))
+from lis640.student.quiz import notebook, offer
+notebook.display = lambda image: print(image.data[1:4].decode())
+(source,) = (s for s in offer.offered_questions() if s.name == "sigmoid_derivative")
+notebook.Notebook().figure(source.generate(0).solution_figure)
+"""
+    done = student("python", "-c", code)
+    assert done.stdout == "PNG\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "has_figure"),
+    [("diagnose_curves", True), ("sigmoid_derivative", True), ("conv_parameter_count", False)],
+)
+def test_a_kit_requires_typst_only_for_figures(course, name, has_figure):
+    with zipfile.ZipFile(next((course / "out/student").glob("*.whl"))) as released:
+        (stored,) = (file for file in released.namelist() if file.endswith(KIT_FILE))
+        kit = decode_stored(released.read(stored), Kit, "The kit")
+    _, content = kit_wheel("hw", kit, [all_templates()[name]])
+    with zipfile.ZipFile(io.BytesIO(content)) as wheel:
+        (metadata,) = (file for file in wheel.namelist() if file.endswith("METADATA"))
+        required = re.findall(r"Requires-Dist: ([\w-]+)", wheel.read(metadata).decode())
+    assert ("typst" in required) == has_figure
+    assert not {"tex2typst", "mdit-py-plugins"} & {*required}
 
 
 def test_practice_never_repeats_a_question_that_earns_marks(tmp_path):

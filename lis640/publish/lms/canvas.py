@@ -10,10 +10,10 @@ from lis640.assessment.model import Outline
 from lis640.publish.lms.items import (
     Losses,
     Pool,
+    figure_file,
 )
 from lis640.publish.lms.qti import field, scored_item, text_item
 from lis640.publish.lms.tree import tag, xml_bytes
-from lis640.publish.pdf.printing import picture
 from lis640.render.markdown import block_html
 
 
@@ -31,7 +31,7 @@ def canvas_package(outline: Outline, pools: Sequence[Pool], quiz: str, losses: L
     figures = {
         i.question.figure for p in pools for i in p.items if i.question and i.question.figure
     }
-    images = {f"images/{name}": png for name, png in sorted(map(picture, figures))}
+    images = {f"images/{name}": png for name, png in sorted(map(figure_file, figures))}
     namespace = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"
     return _zipped(
         {

@@ -1,5 +1,6 @@
 """Questions, recast as the few kinds that an LMS can mark. Their text is HTML."""
 
+import hashlib
 import html
 import math
 from collections.abc import Sequence
@@ -10,9 +11,10 @@ from typing import Any
 
 from lis640.assessment.model import ExerciseTask, Task, WrittenTask
 from lis640.render.markdown import block_html, inline_html
+from lis640.render.plots import figure_png
 from lis640_grader.marking import how_to_answer, typed, value_at
 from lis640_grader.marking.reading import read_known
-from lis640_grader.questions import Answer, Question
+from lis640_grader.questions import Answer, Plot, Question
 from lis640_grader.questions.model import (
     ArrayForm,
     CellForm,
@@ -180,6 +182,12 @@ def instructions(entries: Sequence[Entry]) -> list[str]:
 def table_html(rows: Sequence[Sequence[str]]) -> str:
     lines = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
     return f'<table border="1" cellpadding="4">{lines}</table>'
+
+
+def figure_file(plots: tuple[Plot, ...]) -> tuple[str, bytes]:
+    """A file name that tells students nothing of the figure, and its PNG."""
+    png = figure_png(plots)
+    return f"{hashlib.sha256(png).hexdigest()[:16]}.png", png
 
 
 def _entries(

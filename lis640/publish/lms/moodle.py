@@ -16,6 +16,7 @@ from lis640.publish.lms.items import (
     Losses,
     Places,
     Pool,
+    figure_file,
     instructions,
     number_text,
     roundings,
@@ -24,7 +25,6 @@ from lis640.publish.lms.items import (
     tolerance,
 )
 from lis640.publish.lms.tree import tag, xml_bytes
-from lis640.publish.pdf.printing import picture
 from lis640.render.markdown import block_html, inline_html
 from lis640.render.unicode_math import plain
 from lis640_grader.questions import Plot
@@ -145,7 +145,7 @@ def _in_box(markdown: str) -> str:
 def _html(name: str, text: str, plots: tuple[Plot, ...] = (), after: str = "") -> Element:
     files = []
     if plots:
-        file, png = picture(plots)
+        file, png = figure_file(plots)
         text += f'<p><img src="@@PLUGINFILE@@/{file}" alt="Figure"></p>'
         files = [
             tag("file", base64.b64encode(png).decode(), name=file, path="/", encoding="base64")

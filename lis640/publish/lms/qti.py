@@ -15,6 +15,7 @@ from lis640.publish.lms.items import (
     Losses,
     Places,
     Pool,
+    figure_file,
     instructions,
     number_text,
     roundings,
@@ -23,7 +24,6 @@ from lis640.publish.lms.items import (
     tolerance,
 )
 from lis640.publish.lms.tree import tag
-from lis640.publish.pdf.printing import picture
 from lis640.render.markdown import block_html
 from lis640_grader.questions.model import NumberForm, ShapeForm
 
@@ -46,7 +46,7 @@ def scored_item(ident: str, pool: Pool, item: Item, losses: Losses) -> Element:
     text = item.text
     if item.question:
         if item.question.figure:
-            source = f"%24IMS-CC-FILEBASE%24/images/{picture(item.question.figure)[0]}"
+            source = f"%24IMS-CC-FILEBASE%24/images/{figure_file(item.question.figure)[0]}"
             text += f'<p><img src="{source}" alt="Figure"></p>'
         conditions.insert(0, _showing(tag("other"), "general_fb"))
         feedback.insert(0, _feedback("general_fb", block_html(item.question.solution)))

@@ -1,4 +1,4 @@
-"""The Typst source of a paper, and of its key."""
+"""The Typst source of a paper, and of its key. Their look is in render/templates/style.typ."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -11,9 +11,10 @@ from lis640.assessment.model import (
     WrittenTask,
     points_text,
 )
-from lis640.render.plots import figure
+from lis640.render.plots import TYPST_IMPORT, figure_typst
 from lis640.render.questions import answer_markdown
-from lis640.render.typst_markup import content, literal
+from lis640.render.typesetting import literal
+from lis640.render.typst_markup import content
 from lis640_grader.marking import how_to_answer
 from lis640_grader.questions import Question
 from lis640_grader.questions.model import (
@@ -53,7 +54,7 @@ def _document(
     settings = ", ".join(map(literal, [outline.title, paper.version, who, size]))
     parts = [
         '#import "/style.typ": *',
-        '#import "/plots.typ": plot, plots',
+        TYPST_IMPORT,
         f"#show: pages.with({settings}, is-key: {str(is_key).lower()})",
         f"#title({literal(outline.title)}, {literal(points_text(outline.points))})",
         *front,
@@ -89,7 +90,7 @@ def _asked(task: Task, paper: Paper) -> Iterator[str]:
         case QuestionTask():
             question = paper.questions[task.name]
             yield f"#{content(question.prompt)}"
-            yield figure(question.figure)
+            yield figure_typst(question.figure)
             yield from _answer_area(question.answer.form)
         case WrittenTask():
             yield from (f"#{content(task.prompt)}", f"#lines({task.lines})")
@@ -141,4 +142,4 @@ def _solved(task: Task, paper: Paper) -> Iterator[str]:
 def _worked(question: Question) -> Iterator[str]:
     yield f"#right-answer{content(answer_markdown(question))}"
     yield f"#{content(question.solution)}"
-    yield figure(question.solution_figure)
+    yield figure_typst(question.solution_figure)

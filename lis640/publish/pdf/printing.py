@@ -1,19 +1,14 @@
-"""Compiles papers and keys, offline. Typst can read this package's folder and nothing else."""
+"""Compiles papers and keys to PDF, and says which question is at fault if that fails."""
 
-import functools
-import hashlib
 from collections.abc import Iterable
-from pathlib import Path
 
 import typst
 from msgspec.structs import replace
 
 from lis640.assessment.model import Outline, Paper, Section
 from lis640.publish.pdf.pages import key_source, paper_source
-from lis640.render.plots import figure
-from lis640.render.typst_markup import literal
+from lis640.render.typesetting import compiler, literal
 from lis640_grader.errors import InputError
-from lis640_grader.questions import Plot
 
 
 def pdfs(outline: Outline, paper: Paper) -> tuple[bytes, bytes]:
@@ -24,16 +19,6 @@ def pdfs(outline: Outline, paper: Paper) -> tuple[bytes, bytes]:
         raise InputError(
             f"{_culprit(outline, paper)} cannot be typeset: {error.message}. Check its LaTeX."
         ) from None
-
-
-@functools.lru_cache(maxsize=1000)
-def picture(plots: tuple[Plot, ...]) -> tuple[str, bytes]:
-    """A figure just as it is printed: a file name that tells nothing of it, and the PNG."""
-    page = "#set page(width: auto, height: auto, margin: 6pt)"
-    source = f'#import "/plots.typ": plot, plots\n{page}\n{figure(plots)}'
-    png = _compiler().compile(source.encode(), format="png", ppi=150)
-    assert isinstance(png, bytes)
-    return f"{hashlib.sha256(png).hexdigest()[:16]}.png", png
 
 
 def is_printable(text: str) -> bool:
@@ -49,7 +34,7 @@ def _both(outline: Outline, paper: Paper) -> tuple[bytes, bytes]:
 
 
 def _compile(source: str, standards: Iterable["typst.PDFStandard"] = ()) -> bytes:
-    pdf = _compiler().compile(
+    pdf = compiler().compile(
         source.encode(), format="pdf", pdf_standards=[*standards], pdf_tags=False, timestamp=0
     )
     assert isinstance(pdf, bytes)
@@ -63,8 +48,3 @@ def _culprit(outline: Outline, paper: Paper) -> str:
         except typst.TypstError:
             return f"The question {task.name}"
     return "The instructions"
-
-
-@functools.cache
-def _compiler() -> typst.Compiler:
-    return typst.Compiler(root=Path(__file__).parent)

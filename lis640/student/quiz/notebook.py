@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from IPython.core.error import StdinNotImplementedError
 from IPython.display import HTML, Image, Markdown, display
 
-from lis640.render.figures import figure_bytes
+from lis640.render.plots import figure_png
 from lis640.render.unicode_math import plain
 from lis640.student.quiz.session import Tone
 from lis640_grader.questions import Plot
@@ -23,7 +23,7 @@ class Notebook:
 
     def figure(self, plots: Sequence[Plot]) -> None:
         if plots:
-            display(Image(figure_bytes(plots, "png")))
+            display(Image(figure_png(tuple(plots))))
 
     def note(self, text: str, tone: Tone = "plain") -> None:
         style = f"color: {_COLOURS.get(tone, 'inherit')}; white-space: pre-wrap; margin: 0"

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import math
 import sys
 from collections.abc import Sequence
 
@@ -12,6 +11,7 @@ from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
+from lis640.render.plots import terminal_plot
 from lis640.render.questions import tables_as_lists
 from lis640.render.unicode_math import ascii_only, plain
 from lis640.student.quiz.session import Tone
@@ -26,18 +26,6 @@ _STYLES = {
     "bad": "bold red",
     "warning": "yellow",
 }
-_MARKERS = "*o+x#@"
-_COLOURS = ("blue", "red", "green", "magenta", "cyan", "orange")
-
-
-def _round_ticks(values: list[float]) -> tuple[list[float], list[str]]:
-    """About five round numbers that span the values."""
-    low, high = min(values), max(values)
-    rough = (high - low or 1) / 6
-    unit = 10 ** math.floor(math.log10(rough))
-    step = next(unit * size for size in (1, 2, 2.5, 5, 10) if unit * size >= rough)
-    ticks = [step * at for at in range(math.floor(low / step), math.ceil(high / step) + 1)]
-    return ticks, [f"{tick:g}" for tick in ticks]
 
 
 class Terminal:
@@ -69,8 +57,10 @@ class Terminal:
         self._console.line()
 
     def figure(self, plots: Sequence[Plot]) -> None:
+        in_colour = self._console.color_system is not None and not self._console.no_color
         for plot in plots:
-            self._console.print(Text.from_ansi(self._drawn(plot)), soft_wrap=True)
+            drawn = terminal_plot(plot, self._console.width, in_colour, self._is_ascii)
+            self._console.print(Text.from_ansi(drawn), soft_wrap=True)
 
     def note(self, text: str, tone: Tone = "plain") -> None:
         self._console.print(Text(text, _STYLES[tone]))
@@ -90,34 +80,3 @@ class Terminal:
 
     def _encodable(self, text: str) -> str:
         return ascii_only(text) if self._is_ascii else text
-
-    def _drawn(self, plot: Plot) -> str:
-        import plotext
-
-        # Without colour, only the markers can tell one series from another.
-        is_smooth = self._console.color_system and not (self._console.no_color or self._is_ascii)
-        plotext.clear_figure()
-        plotext.theme("clear")
-        plotext.limit_size(False, False)
-        plotext.plot_size(min(self._console.width, 72), 15)
-        plotext.frame(not self._is_ascii)
-        plotext.title(self._encodable(plot.title))
-        plotext.xlabel(self._encodable(plot.x_label) or None)
-        heights, labels = _round_ticks([y for series in plot.series for y in series.y])
-        plotext.yticks(heights, labels)
-        if len(heights) > 1:
-            plotext.ylim(heights[0], heights[-1])
-        plotext.xticks(*_round_ticks([x for series in plot.series for x in series.x]))
-        legend = [f"{self._encodable(plot.y_label)}:"] if plot.y_label else []
-        for series, marker, colour in zip(plot.series, _MARKERS * 9, _COLOURS * 9, strict=False):
-            is_line = series.style == "line"
-            draw = plotext.plot if is_line else plotext.scatter
-            draw(
-                series.x,
-                series.y,
-                color=colour,
-                marker="braille" if is_line and is_smooth else marker,
-            )
-            sample = "──" if is_line and is_smooth else marker
-            legend.append(plotext.colorize(f"{sample} {self._encodable(series.label)}", colour))
-        return f"{plotext.build().rstrip()}\n      {'   '.join(legend)}\n"

@@ -1,4 +1,4 @@
-// Plots, drawn by Typst itself: matplotlib would take longer over them than all else in a paper.
+// A question's plots. Typst draws them several times faster than matplotlib would.
 // Lines and points differ without colour, since exams are printed in black and white.
 
 #let (width, height) = (5.8cm, 3.9cm)
