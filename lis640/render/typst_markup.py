@@ -10,36 +10,14 @@ from lis640.render.markdown import PARSER
 from lis640.render.typesetting import literal
 from lis640_grader.errors import InputError
 
-# A number that stands alone: \frac12 has no 12 in it. A sign counts as part of it
-# where an entry or an operand begins.
-_NUMBER = re.compile(
-    r"(?:(?:(?<=[&,=\\}] )|(?<=[(\[]))-)?(?<![\w^.#])(?<![\^_] )\d+(?:\{,\}\d{3})*(?:\.\d+)?"
-)
-_SLOT = re.compile(r"8642(\d{4})7")
-_QUOTE = re.compile(r'(?<!\\)"')
+# A number with thousands separators, as in 1{,}200, or a \text{...} that may hold one.
+_GROUPED = re.compile(r"\\text\{(?:[^{}]|\{,\})*\}|\d+(?:\{,\}\d{3})+(?:\.\d+)?")
 _WRAPPERS = {"strong": "strong", "heading": "strong", "em": "emph", "blockquote": "pad(left: 1em)"}
 
 
-def content(markdown: str) -> str:
-    """Papers differ mostly in their numbers, so each wording is converted just once."""
-    numbers: list[str] = []
-
-    def slot(found: re.Match[str]) -> str:
-        numbers.append(found[0])
-        return f"8642{len(numbers) - 1:04}7"
-
-    def number(found: re.Match[str]) -> str:
-        text = numbers[int(found[1])]
-        if "{,}" not in text or len(_QUOTE.findall(wording, 0, found.start())) % 2:
-            return text.replace("{,}", ",")
-        return re.sub(r"\d.*", lambda digits: literal(digits[0].replace("{,}", ",")), text)
-
-    wording = converted(_NUMBER.sub(slot, markdown))
-    return _SLOT.sub(number, wording)
-
-
 @functools.lru_cache(maxsize=20_000)
-def converted(markdown: str) -> str:
+def content(markdown: str) -> str:
+    """The Markdown as a Typst content block, in its square brackets."""
     return _block(SyntaxTreeNode(PARSER.parse(markdown)))
 
 
@@ -52,8 +30,10 @@ def _block(node: SyntaxTreeNode) -> str:
 
 def _markup(node: SyntaxTreeNode) -> str:
     match node.type:
-        case "text" | "softbreak":
-            return f"#{literal(node.content or ' ' * (node.type == 'softbreak'))}"
+        case "text":
+            return f"#{literal(node.content)}"
+        case "softbreak":
+            return '#" "'
         case "hardbreak":
             return "#linebreak()"
         case "code_inline":
@@ -82,11 +62,18 @@ def _markup(node: SyntaxTreeNode) -> str:
     return _block(node)[1:-1]
 
 
+@functools.lru_cache(maxsize=20_000)
 def _formula(tex: str) -> str:
+    tex = tex.strip()
     try:
-        formula = tex2typst(tex.strip(), frac_to_slash=False).strip()
+        formula = tex2typst(_GROUPED.sub(_as_text, tex), frac_to_slash=False).strip()
     except (ValueError, RuntimeError) as error:
-        shown = _SLOT.sub("n", tex.strip())
-        raise InputError(f"The formula ${shown}$ cannot be typeset. Check its LaTeX.") from error
+        raise InputError(f"The formula ${tex}$ cannot be typeset. Check its LaTeX.") from error
     formula = re.sub(r"\| ([^|]+) \|", r"|\1|", formula)
     return re.sub(r'(?<=\w") (?=\()', "", formula)  # |w| and ReLU(x), as tight as TeX sets them
+
+
+def _as_text(grouped: re.Match[str]) -> str:
+    """In a formula, Typst would put a space after each comma, or take it to end an argument."""
+    text = grouped[0].replace("{,}", ",")
+    return text if text.startswith("\\") else rf"\text{{{text}}}"

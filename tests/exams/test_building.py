@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from lis640.assessment.model import load_exam
 from lis640.assessment.settings import ExamFile
 from lis640.course.questions import all_templates
-from lis640.render.typst_markup import content, converted
+from lis640.render.typst_markup import content
 from lis640_grader.errors import InputError
 
 
@@ -137,12 +137,10 @@ def test_every_template_is_printed_with_the_version_on_every_page(everything):
     assert "Give a vector, to 2 decimal places." in asked and "Fill in the blanks. Put x" in asked
 
 
-def test_converting_a_wording_once_gives_what_converting_it_afresh_does(everything):
-    """Spaces within a formula mean nothing to Typst."""
-    for question in everything.papers["A"].questions.values():
-        for text in (question.prompt, question.solution):
-            if "{,}" not in text:
-                assert content(text).replace(" ", "") == converted(text).replace(" ", "")
+def test_a_broken_formula_is_quoted_as_written():
+    with pytest.raises(InputError) as raised:
+        content(r"So $1{,}200 + \frac{35}{7$.")
+    assert r"The formula $1{,}200 + \frac{35}{7$ cannot be typeset" in str(raised.value)
 
 
 @pytest.mark.parametrize(
@@ -150,6 +148,8 @@ def test_converting_a_wording_once_gives_what_converting_it_afresh_does(everythi
     [
         (r"$\frac12 + y^{23} + e^{-2}$", "[$frac(1, 2) + y^23 + e^(-2)$]"),
         ("$-1{,}200 + 1$", '[$-"1,200" + 1$]'),
+        (r"$\frac{1{,}200.5}{2}$", '[$frac("1,200.5", 2)$]'),
+        (r"$\text{1{,}200 steps}$", '[$"1,200 steps"$]'),
         ('#x costs $5 or $10, "so" <b>', '[#"#x costs $5 or $10, \\"so\\" <b>"]'),
         ("3. a\n4. b", '[#enum(start: 3, [#"a"], [#"b"])]'),
     ],
