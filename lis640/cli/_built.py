@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lis640.assessment.model import INSTRUCTOR, STORED, STUDENT, points_text
 from lis640.cli._summary import Section, print_sections
 from lis640.publish.exam import KEYS, LMS, NOTEBOOKS, PAPERS, Built
-from lis640.publish.lms.export import NOTES
+from lis640.publish.lms import NOTES
 from lis640.publish.pdf.printing import is_printable
 
 

@@ -28,7 +28,7 @@ from lis640.intake.answer_sheets import sheet_bytes
 from lis640.intake.rosters import read_roster
 from lis640.parallel import each
 from lis640.publish.kit import Kit, kit_wheel
-from lis640.publish.lms.export import NOTES, lms_files
+from lis640.publish.lms import NOTES, lms_files
 from lis640.publish.paper_notebook import notebook_bytes
 from lis640.publish.pdf.printing import pdfs
 from lis640.publish.writing import write_release

@@ -13,7 +13,7 @@ from moodle_xml_parser.parser import parse_file
 
 from lis640.assessment.papers import draw_pool
 from lis640.course.questions import all_templates
-from lis640.publish.lms.items import question_item
+from lis640.publish.lms.variants import question_variant
 from lis640.render.markdown import inline_html
 from lis640_grader.marking import mark
 from lis640_grader.questions import Question, formula
@@ -143,6 +143,6 @@ def test_variants_are_pools_and_losses_are_told(built):
 
 def test_a_formula_is_asked_for_at_a_point_of_its_domain():
     answer = formula("x^2 + k", {"x": (10, 20), "k": range(1, 4)})
-    item = question_item(Question(prompt="p", answer=answer, hint="", solution=""))
+    item = question_variant(Question(prompt="p", answer=answer, hint="", solution=""))
     x, k = map(Fraction, re.search(r"x = ([\d.]+), k = (\d)", item.text).groups())
     assert 10 < x < 20 and item.response.value == pytest.approx(x**2 + k)

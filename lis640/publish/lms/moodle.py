@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from lis640.assessment.model import Outline
-from lis640.publish.lms.items import (
+from lis640.publish.lms.variants import (
+    Blank,
     Choice,
-    Entry,
     Essay,
     Grid,
-    Item,
     Losses,
-    Places,
+    Ordering,
     Pool,
+    Variant,
     figure_file,
     instructions,
     number_text,
@@ -24,7 +24,7 @@ from lis640.publish.lms.items import (
     table_html,
     tolerance,
 )
-from lis640.publish.lms.tree import tag, xml_bytes
+from lis640.publish.lms.xml_elements import tag, xml_bytes
 from lis640.render.markdown import block_html, inline_html
 from lis640.render.unicode_math import plain
 from lis640_grader.questions import Plot
@@ -39,21 +39,23 @@ def moodle_xml(outline: Outline, pools: Sequence[Pool], losses: Losses) -> bytes
     for pool in pools:
         path = f"$course$/top/{outline.title.replace('/', '-') or 'Exam'}/{pool.title}"
         questions.append(tag("question", tag("category", tag("text", path)), type="category"))
-        questions += [_question(pool, at, item, losses) for at, item in enumerate(pool.items, 1)]
+        questions += [
+            _question(pool, at, variant, losses) for at, variant in enumerate(pool.variants, 1)
+        ]
     return xml_bytes(tag("quiz", *questions))
 
 
-def _question(pool: Pool, variant: int, item: Item, losses: Losses) -> Element:
-    kind, more, parts = _parts(item.response)
-    losses.note(pool, *item.changes)
+def _question(pool: Pool, number: int, variant: Variant, losses: Losses) -> Element:
+    kind, more, parts = _parts(variant.response)
+    losses.note(pool, *variant.changes)
     if kind == "cloze":
         losses.note(pool, "Its mark is its number of boxes. Set its points in the quiz.")
-    question = item.question
+    question = variant.question
     figure, solved = (question.figure, question.solution_figure) if question else ((), ())
     return tag(
         "question",
-        tag("name", tag("text", f"{pool.title} {variant}")),
-        _html("questiontext", item.text, figure, more),
+        tag("name", tag("text", f"{pool.title} {number}")),
+        _html("questiontext", variant.text, figure, more),
         _html("generalfeedback", block_html(question.solution) if question else "", solved),
         tag("defaultgrade", f"{pool.task.points:g}"),
         tag("penalty", "0"),
@@ -63,22 +65,22 @@ def _question(pool: Pool, variant: int, item: Item, losses: Losses) -> Element:
     )
 
 
-def _parts(response: Choice | Entry | Grid | Places | Essay) -> Parts:
+def _parts(response: Choice | Blank | Grid | Ordering | Essay) -> Parts:
     match response:
         case Choice():
             return "multichoice", "", list(_choice(response))
-        case Entry():
+        case Blank():
             kind = "numerical" if isinstance(response.form, NumberForm) else "shortanswer"
-            case = [tag("usecase", "0")] * (kind == "shortanswer")
+            case = [tag("usecase", "0")] if kind == "shortanswer" else []
             return kind, f"<p>{instructions([response])[0]}</p>", [*case, *_answers(response)]
         case Grid():
-            rows = [[_box(c) if isinstance(c, Entry) else c for c in row] for row in response.rows]
+            rows = [[_box(c) if isinstance(c, Blank) else c for c in row] for row in response.rows]
             return (
                 "cloze",
-                f"<p>{' '.join(instructions(response.entries))}</p>{table_html(rows)}",
+                f"<p>{' '.join(instructions(response.blanks))}</p>{table_html(rows)}",
                 [],
             )
-        case Places():
+        case Ordering():
             pairs = [
                 tag(
                     "subquestion",
@@ -101,38 +103,39 @@ def _choice(choice: Choice) -> Iterator[Element]:
     yield tag("answernumbering", "ABCD")
     for option in choice.options:
         alike = sum(other.right == option.right for other in choice.options)
-        share = 100 / alike if option.right else -100 / min(alike, MOST_SHARES) * choice.several
+        penalty = 100 / min(alike, MOST_SHARES) if choice.several else 0
+        share = 100 / alike if option.right else -penalty
         text, feedback = tag("text", option.text), _html("feedback", option.feedback)
         yield tag("answer", text, feedback, fraction=number_text(share, 5), format="html")
 
 
-def _accepted(entry: Entry) -> Iterator[tuple[str, str, bool, str]]:
+def _accepted(blank: Blank) -> Iterator[tuple[str, str, bool, str]]:
     """Texts, each with its tolerance, whether it is right, and why not. The first to fit counts."""
-    for at, (value, why) in enumerate([(entry.value, ""), *entry.wrong]):
-        if not isinstance(entry.form, NumberForm):
+    for at, (value, why) in enumerate([(blank.value, ""), *blank.wrong]):
+        if not isinstance(blank.form, NumberForm):
             yield from ((text, "", at == 0, why) for text in shape_spellings(value))
             continue
-        margin = tolerance(entry.form)
+        margin = tolerance(blank.form)
         yield number_text(value), number_text(margin, 15), at == 0, why
-        further = (one for one in roundings(entry.form, value) if abs(one - value) > margin > 0)
+        further = (one for one in roundings(blank.form, value) if abs(one - value) > margin > 0)
         yield from ((number_text(one), "0", at == 0, why) for one in further)
 
 
-def _answers(entry: Entry) -> Iterator[Element]:
-    for text, margin, right, why in _accepted(entry):
-        answer = tag("answer", tag("text", text), fraction=str(100 * right))
+def _answers(blank: Blank) -> Iterator[Element]:
+    for text, margin, right, why in _accepted(blank):
+        answer = tag("answer", tag("text", text), fraction="100" if right else "0")
         answer.append(_html("feedback", inline_html(why)))
         if margin:
             answer.append(tag("tolerance", margin))
         yield answer
 
 
-def _box(entry: Entry) -> str:
+def _box(blank: Blank) -> str:
     """An embedded answer. Its feedback is plain text, since braces end the box."""
-    kind, colon = ("NUMERICAL", ":") if isinstance(entry.form, NumberForm) else ("SHORTANSWER", "")
+    kind, colon = ("NUMERICAL", ":") if isinstance(blank.form, NumberForm) else ("SHORTANSWER", "")
     answers = (
         f"={text}{colon}{margin}" if right else f"%0%{text}{colon}{margin}#{_in_box(why)}"
-        for text, margin, right, why in _accepted(entry)
+        for text, margin, right, why in _accepted(blank)
     )
     return f"{{1:{kind}:{'~'.join(answers)}}}"
 

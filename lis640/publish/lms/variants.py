@@ -44,7 +44,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Blank:
     """A number or a shape to type. `wrong` holds known wrong values, explained in Markdown."""
 
     form: CellForm
@@ -54,15 +54,15 @@ class Entry:
 
 @dataclass(frozen=True)
 class Grid:
-    rows: Sequence[Sequence[str | Entry]]
+    rows: Sequence[Sequence[str | Blank]]
 
     @property
-    def entries(self) -> list[Entry]:
-        return [cell for row in self.rows for cell in row if isinstance(cell, Entry)]
+    def blanks(self) -> list[Blank]:
+        return [cell for row in self.rows for cell in row if isinstance(cell, Blank)]
 
 
 @dataclass(frozen=True)
-class Places:
+class Ordering:
     """Each text with its place in the right order, counted from 1."""
 
     texts: Sequence[tuple[str, int]]
@@ -74,18 +74,22 @@ class Essay:
 
 
 @dataclass(frozen=True)
-class Item:
+class Variant:
+    """One draw of a task, and how it is answered."""
+
     text: str
-    response: Choice | Entry | Grid | Places | Essay
+    response: Choice | Blank | Grid | Ordering | Essay
     question: Question | None = None
     changes: Sequence[str] = ()  # how it differs from the question on paper, in any LMS
 
 
 @dataclass(frozen=True)
 class Pool:
+    """A task's variants, of which the LMS gives each student one."""
+
     number: int
     task: Task
-    items: Sequence[Item]
+    variants: Sequence[Variant]
 
     @property
     def title(self) -> str:
@@ -106,49 +110,50 @@ class Losses:
         return [f"- {loss}\n  {', '.join(titles)}" for loss, titles in self.questions.items()]
 
 
-def task_item(task: WrittenTask | ExerciseTask) -> Item:
+def task_variant(task: WrittenTask | ExerciseTask) -> Variant:
     if isinstance(task, WrittenTask):
         rubric = "".join(f"<li>{inline_html(line)}</li>" for line in task.rubric)
-        return Item(block_html(task.prompt), Essay(f"<ul>{rubric}</ul>"))
+        return Variant(block_html(task.prompt), Essay(f"<ul>{rubric}</ul>"))
     text = f"{block_html(task.listing.lesson)}<pre>{html.escape(task.listing.stub)}</pre>"
     change = "Code is not run: it is an essay, to be marked by hand."
-    return Item(text, Essay(f"<pre>{html.escape(task.solution)}</pre>"), changes=[change])
+    return Variant(text, Essay(f"<pre>{html.escape(task.solution)}</pre>"), changes=[change])
 
 
-def question_item(question: Question) -> Item:
+def question_variant(question: Question) -> Variant:
     answer, text = question.answer, block_html(question.prompt)
     form, right = answer.form, read_known(answer.form, answer.text)
     wrong = [(read_known(form, m.text), m.explanation) for m in answer.misconceptions]
     match form:
         case FormulaForm():
-            return _formula_item(question, form, text)
+            return _formula_variant(question, form, text)
         case NumberForm() | ShapeForm():
-            return Item(text, Entry(form, right, wrong), question)
+            return Variant(text, Blank(form, right, wrong), question)
         case ChoiceForm():
             why = {at: inline_html(words) for chosen, words in wrong for at in {*chosen} - {*right}}
             options = [
                 Option(inline_html(option), at in right, why.get(at, ""))
                 for at, option in enumerate(form.options)
             ]
-            return Item(text, Choice(options, form.several), question)
+            return Variant(text, Choice(options, form.several), question)
         case OrderForm():
             places = [(inline_html(o), right.index(at) + 1) for at, o in enumerate(form.options)]
             change = "An ordering is a matching: each right place earns credit, and no wrong order "
-            return Item(text, Places(places), question, [f"{change}has feedback of its own."])
+            return Variant(text, Ordering(places), question, [f"{change}has feedback of its own."])
         case ArrayForm():
             change = (
                 "A vector or matrix has a box per entry, which shows its size. Each right entry"
             )
-            return Item(text, _array(form, right, wrong), question, [f"{change} earns credit."])
+            return Variant(text, _array(form, right, wrong), question, [f"{change} earns credit."])
         case TableForm():
-            return Item(text, _table(form, right, wrong), question)
+            return Variant(text, _table(form, right, wrong), question)
 
 
 def number_text(value: Fraction | float, decimals: int = 10) -> str:
     """Never with an exponent, nor as -0."""
     scaled = round(Fraction(value) * 10**decimals)
     whole, part = divmod(abs(scaled), 10**decimals)
-    return f"{'-' * (scaled < 0)}{whole}.{part:0{decimals}}".rstrip("0").rstrip(".")
+    sign = "-" if scaled < 0 else ""
+    return f"{sign}{whole}.{part:0{decimals}}".rstrip("0").rstrip(".")
 
 
 def tolerance(form: NumberForm) -> Fraction:
@@ -171,10 +176,10 @@ def shape_spellings(sizes: Sequence[Fraction]) -> list[str]:
     return list(dict.fromkeys([*products, *lists, *bracketed]))
 
 
-def instructions(entries: Sequence[Entry]) -> list[str]:
+def instructions(blanks: Sequence[Blank]) -> list[str]:
     """An LMS reads numbers, and not expressions."""
     forms = [
-        NumberForm(e.form.decimals) if isinstance(e.form, NumberForm) else e.form for e in entries
+        NumberForm(e.form.decimals) if isinstance(e.form, NumberForm) else e.form for e in blanks
     ]
     return list(dict.fromkeys(map(how_to_answer, forms)))
 
@@ -190,11 +195,9 @@ def figure_file(plots: tuple[Plot, ...]) -> tuple[str, bytes]:
     return f"{hashlib.sha256(png).hexdigest()[:16]}.png", png
 
 
-def _entries(
-    forms: Sequence[CellForm], right: Any, wrong: Sequence[tuple[Any, str]]
-) -> list[Entry]:
+def _blanks(forms: Sequence[CellForm], right: Any, wrong: Sequence[tuple[Any, str]]) -> list[Blank]:
     return [
-        Entry(form, value, [(values[at], why) for values, why in wrong if values[at] != value])
+        Blank(form, value, [(values[at], why) for values, why in wrong if values[at] != value])
         for at, (form, value) in enumerate(zip(forms, right, strict=True))
     ]
 
@@ -205,19 +208,17 @@ def _array(form: ArrayForm, right: Any, wrong: Sequence[tuple[Any, str]]) -> Gri
 
     count, width = len(flat(right)), form.shape[-1]
     alike = [(flat(v), why) for v, why in wrong if (len(v), len(flat(v))) == (len(right), count)]
-    entries = _entries([NumberForm(form.decimals)] * count, flat(right), alike)
-    return Grid([entries[start : start + width] for start in range(0, count, width)])
+    blanks = _blanks([NumberForm(form.decimals)] * count, flat(right), alike)
+    return Grid([blanks[start : start + width] for start in range(0, count, width)])
 
 
 def _table(form: TableForm, right: Any, wrong: Sequence[tuple[Any, str]]) -> Grid:
-    entries = iter(_entries([blank for _, blank in form.blanks], right, wrong))
+    blanks = iter(_blanks([cell for _, cell in form.blanks], right, wrong))
     rows = [form.header, *form.rows]
-    return Grid(
-        [[inline_html(c) if isinstance(c, str) else next(entries) for c in r] for r in rows]
-    )
+    return Grid([[inline_html(c) if isinstance(c, str) else next(blanks) for c in r] for r in rows])
 
 
-def _formula_item(question: Question, form: FormulaForm, text: str) -> Item:
+def _formula_variant(question: Question, form: FormulaForm, text: str) -> Variant:
     """A choice where there are enough wrong formulas for one, or else the value at a point."""
     answer, rng = question.answer, Random(question.seed)
     why = {typed(form, m.text): inline_html(m.explanation) for m in answer.misconceptions}
@@ -227,16 +228,17 @@ def _formula_item(question: Question, form: FormulaForm, text: str) -> Item:
             Option(f"<code>{html.escape(t)}</code>", t not in why, why.get(t, "")) for t in texts
         ]
         change = "A formula cannot be typed: it is chosen from among the known wrong ones."
-        return Item(text, Choice(options), question, [change])
+        return Variant(text, Choice(options), question, [change])
     for _ in range(POINTS_TRIED):
         point = {name: _sample(domain, rng) for name, domain in form.variables.items()}
-        if entry := _at_point(answer, form, point):
+        if blank := _at_point(answer, form, point):
             where = ", ".join(f"{name} = {value:g}" for name, value in point.items())
-            ask = f"<p>Give the formula's value{f' at {html.escape(where)}' * bool(where)}.</p>"
+            at = f" at {html.escape(where)}" if where else ""
+            ask = f"<p>Give the formula's value{at}.</p>"
             change = "A formula cannot be typed: its value at one point is asked for."
-            return Item(text + ask, entry, question, [change])
+            return Variant(text + ask, blank, question, [change])
     guide = f"<code>{html.escape(typed(form, answer.text))}</code>"
-    return Item(text, Essay(guide), question, ["A formula is an essay, to be marked by hand."])
+    return Variant(text, Essay(guide), question, ["A formula is an essay, to be marked by hand."])
 
 
 def _sample(domain: Domain | None, rng: Random) -> float:
@@ -249,7 +251,7 @@ def _sample(domain: Domain | None, rng: Random) -> float:
     return float(f"{low + (high - low) * rng.uniform(0.1, 0.9):.2g}")
 
 
-def _at_point(answer: Answer, form: FormulaForm, point: dict[str, float]) -> Entry | None:
+def _at_point(answer: Answer, form: FormulaForm, point: dict[str, float]) -> Blank | None:
     """None where the value is easy to guess, or a known wrong formula gives it too."""
     right, unit = value_at(form, answer.text, point), 10**-POINT_DECIMALS
     values = [(value_at(form, m.text, point), m.explanation) for m in answer.misconceptions]
@@ -257,4 +259,4 @@ def _at_point(answer: Answer, form: FormulaForm, point: dict[str, float]) -> Ent
     rivals = [0.0, *(float(value) for value, _ in wrong)]
     if right is None or any(abs(right - rival) < 10 * unit for rival in rivals):
         return None
-    return Entry(NumberForm(POINT_DECIMALS), Fraction(right), wrong)
+    return Blank(NumberForm(POINT_DECIMALS), Fraction(right), wrong)
