@@ -54,7 +54,7 @@ def ascii_only(text: str) -> str:
         pattern = f"[{''.join(back)}]+"
         for run in sorted(set(re.findall(pattern, text)), key=len, reverse=True):
             script = _scripted("".join(map(back.__getitem__, run)), {}, sign)
-            text = re.sub(rf"{run}(?=(\w)?)", lambda m, s=script: s + " " * bool(m[1]), text)  # type: ignore[misc]
+            text = re.sub(rf"{run}(?=(\w)?)", lambda m, s=script: f"{s} " if m[1] else s, text)  # type: ignore[misc]
     text = re.sub(r"√([\w.]+)", r"√(\1)", text).replace("∉", " not in ").replace("≠", "!=")
     text = re.sub(r"(?<=[α-ωϵ∑])(?=[^\W_])|(?<=[a-zA-Z])(?=[α-ωϵ])", " ", text)
     text = "".join(_ASCII.get(char, char) for char in unicodedata.normalize("NFD", text))

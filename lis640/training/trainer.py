@@ -74,7 +74,9 @@ class Trainer:
                 warmup = time.perf_counter() - started
             on_step()
         loss, accuracy = (self._totals / self.steps_per_epoch).tolist()
-        seconds = time.perf_counter() - started - warmup + self._setup_seconds * (number == 0)
+        seconds = time.perf_counter() - started - warmup
+        if number == 0:
+            seconds += self._setup_seconds
         validation = _loss_and_accuracy(self.scores(self._validation), self._validation.labels)
         validation_loss, validation_accuracy = validation.tolist()
         return Epoch(loss, accuracy, validation_loss, validation_accuracy, seconds, warmup)

@@ -44,7 +44,7 @@ def _layer(draw: Draw, features: int) -> list[np.ndarray]:
 
 
 def _forward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
-    pixel = (1, 1) * spatial
+    pixel = (1, 1) if spatial else ()
     whole = [np.array([value]) for value in (2.0, 10.0, 1.0, 16.0)]
     x = np.array([1.0, 7.0]).reshape(2, 1, *pixel)
     yield Case("small whole numbers", x, *whole, True, 0.25)
@@ -67,7 +67,7 @@ def _accept_unbiased_running_variance(forward: Exercise) -> None:
 
 
 def _backward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
-    pixel = (1, 1) * spatial
+    pixel = (1, 1) if spatial else ()
     whole = [np.array([value]) for value in (2.0, 10.0, 0.0, 1.0)]
     x = np.array([1.0, 1.0, 7.0, 7.0]).reshape(4, 1, *pixel)
     yield Case("small whole numbers", x, *whole, True)

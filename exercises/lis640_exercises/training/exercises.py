@@ -39,7 +39,9 @@ def train_step(draw: Draw) -> Iterator[Case]:
         batches = [
             (draw.normal(size, 3), draw.integers(size, high=classes - 1)) for _ in range(steps)
         ]
-        label = f"{steps} step{'s' * (steps > 1)}" + ", after validating" * (not training_mode)
+        label = "1 step" if steps == 1 else f"{steps} steps"
+        if not training_mode:
+            label += ", after validating"
         yield Case(label, batches, draw.normal(classes, 3), draw.number(0.2, 0.6), training_mode)
 
 

@@ -40,9 +40,11 @@ def share_earned(key: Key, checks: list[Check], near_misses: Collection[Check]) 
         idle = key.cases[check.case].effortless[check.position]
         idle |= check.name in constant and not key.measure
         if check.right and check.case not in spoilt:
-            earned, counted = earned + (not idle), counted + (not idle)
+            if not idle:
+                earned, counted = earned + 1, counted + 1
         else:
-            earned += NEAR_MISS * (check in near_misses and not idle)
+            if check in near_misses and not idle:
+                earned += NEAR_MISS
             counted += 1
     return math.floor(round(100 * earned / max(counted, 1), 6)) / 100
 

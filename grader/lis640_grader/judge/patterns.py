@@ -126,7 +126,8 @@ def _numbers(parameters: tuple[str, ...], args: tuple[Any, ...]) -> Iterator[tup
     for name, arg in zip(parameters, args, strict=False):
         if isinstance(arg, np.ndarray):
             for axis, length in enumerate(arg.shape):
-                yield f"{'N = ' * (axis == 0)}{name}.shape[{axis}]", length
+                size = f"{name}.shape[{axis}]"
+                yield f"N = {size}" if axis == 0 else size, length
             yield f"the number of elements in {name}", arg.size
         elif isinstance(arg, int | float):
             yield name, arg

@@ -27,7 +27,8 @@ def first_difference(yours: Table, expected: Table) -> tuple[str, Table]:
             (f"{number} yours", *(*mine, *[""] * width)[:width]),
             (f"{number} expected", *right[:width]),
         )
-        alike = ": it looks the same, but its values differ" * (mine[:width] == right[:width])
+        looks_same = mine[:width] == right[:width]
+        alike = ": it looks the same, but its values differ" if looks_same else ""
         return f"The first difference is in row {number} of the table{alike}.", table
     return "", ()
 

@@ -158,8 +158,10 @@ class _WrongAnswer:
             return f"It fails only when {trait} ({failing} of {total} cases)."
         names = dict.fromkeys(check.name for check in self.checks)
         right = [name for name in names if all(check.name != name for check in self.wrong)]
-        praise = f" Right in all of them: {', '.join(right)}." if right else ""
-        return f"It fails {failing} of {total} cases.{praise * (not self.key.measure)}"
+        extent = f"It fails {failing} of {total} cases."
+        if right and not self.key.measure:
+            return f"{extent} Right in all of them: {', '.join(right)}."
+        return extent
 
     def _behaviour(self) -> str:
         """A random function never repeats its numbers, so only which checks fail counts there."""

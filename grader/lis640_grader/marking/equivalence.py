@@ -77,8 +77,10 @@ class _Comparison:
             verdict = self._verdict(point)
             if verdict is Verdict.DIFFER:
                 return []
-            unchecked += verdict is Verdict.ANSWER_OUT_OF_REACH
-            agreed += [point] * (verdict is Verdict.AGREE)
+            if verdict is Verdict.AGREE:
+                agreed.append(point)
+            elif verdict is Verdict.ANSWER_OUT_OF_REACH:
+                unchecked += 1
             if len(agreed) + unchecked == wanted:
                 break
         return agreed if 3 * unchecked <= len(agreed) else []

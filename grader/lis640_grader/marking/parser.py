@@ -174,7 +174,7 @@ class _Parser:
         exponent = self._primary() if self._take("^") else None
         if self.next.kind in _BRACKETS:
             node = self._applied(function, [], base)
-        elif self.next.kind in (*_STARTS, *"-" * (function.text == "exp")):
+        elif self.next.kind in _STARTS or (self.next.kind == "-" and function.text == "exp"):
             node = _checked(function, [self._bare_argument(function), *base])
         else:
             problem = f"{function.text} needs an argument, as in {function.text}(x)."

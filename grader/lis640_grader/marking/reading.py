@@ -173,4 +173,4 @@ def _without(forbidden: tuple[str, ...]) -> str:
 def _precision(decimals: int | None) -> str:
     if decimals is None:
         return "in whole numbers"
-    return f"to {decimals} decimal place{'s' * (decimals != 1)}"
+    return "to 1 decimal place" if decimals == 1 else f"to {decimals} decimal places"

@@ -78,7 +78,7 @@ def dead_relu_units(rng: Random) -> Question:
     dead = [unit for unit, peak in peaks.items() if peak < 0]
     if len(dead) in (0, len(units)) or 0 in peaks.values() or any(b == 0 for _, b in units):
         raise Redraw
-    sums = [rf"${w} \cdot {factor(high * (w > 0))} + {factor(b)}$" for w, b in units]
+    sums = [rf"${w} \cdot {factor(high if w > 0 else 0)} + {factor(b)}$" for w, b in units]
     rows = [[unit, f"{total} = {peaks[unit]}"] for unit, total in zip(peaks, sums, strict=True)]
     return Question(
         prompt=f"The training inputs $x$ run from 0 to {high}. Which of these units are dead?",

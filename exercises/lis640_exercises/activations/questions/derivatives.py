@@ -45,7 +45,7 @@ def sigmoid_derivative(rng: Random) -> Question:
         answer=formula(slope_of("sigmoid", u, k), ["x"], wrong=wrong),
         hint=r"Differentiate $(1 + e^{-u})^{-1}$. You may use `sigmoid(...)` in your answer.",
         solution=r"$\sigma'(u) = \frac{e^{-u}}{(1 + e^{-u})^2} = \sigma(u)(1 - \sigma(u))$."
-        + chain * (k > 1),
+        + (chain if k > 1 else ""),
         solution_figure=beside_its_derivative("sigmoid"),
     )
 
@@ -66,7 +66,7 @@ def tanh_derivative(rng: Random) -> Question:
         answer=formula(slope_of("tanh", u, k), ["x"], wrong=wrong),
         hint=r"Use the quotient rule on $\frac{e^u - e^{-u}}{e^u + e^{-u}}$, and look for $\tanh$.",
         solution="The top and the bottom of tanh are each other's derivatives, so the quotient "
-        r"rule gives $\tanh'(u) = 1 - \tanh^2(u)$." + chain * (k > 1),
+        r"rule gives $\tanh'(u) = 1 - \tanh^2(u)$." + (chain if k > 1 else ""),
         solution_figure=beside_its_derivative("tanh"),
     )
 
@@ -104,7 +104,7 @@ def leaky_relu_derivative(rng: Random) -> Question:
     leaky = activation("leaky_relu")
     return Question(
         prompt=rf"A Leaky ReLU is $f(x) = \max({shown} x, x)$"
-        + r", with $0 < \alpha < 1$" * (alpha == "alpha")
+        + (r", with $0 < \alpha < 1$" if alpha == "alpha" else "")
         + ". What is $f'(x)$? Ignore $x = 0$.",
         answer=formula(
             str(leaky.derivative).replace("alpha", alpha),

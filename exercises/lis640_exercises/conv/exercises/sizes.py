@@ -50,7 +50,8 @@ def conv_output_size(draw: Draw) -> Iterator[Case]:
         "a little left over": (7, 5, 3, 1),
     }.items():
         size = draw.integer(5, 40) * stride + leftover + kernel - 2 * padding
-        yield Case(label, size, kernel, stride, *[padding] * (padding > 0))
+        optional = [padding] if padding else []
+        yield Case(label, size, kernel, stride, *optional)
 
 
 _SIZE = "(size - kernel + 2 * padding) // stride"
@@ -207,7 +208,7 @@ def conv_parameters(draw: Draw) -> Iterator[Case]:
     one bias. The image's size does not matter, because every place shares the same filters.
     """
     for number, (label, *layer) in enumerate(_layers(draw)):
-        yield Case(label, *layer, *[True] * (number % 2))
+        yield Case(label, *layer, True) if number % 2 else Case(label, *layer)
         if number % 3 == 2:
             yield Case(f"{label}, without biases", *layer, False)
 

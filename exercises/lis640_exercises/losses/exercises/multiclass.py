@@ -198,7 +198,8 @@ def svm_loss(draw: Draw) -> Iterator[Case]:
 
     yield Case("small whole numbers", np.array([[3.0, 5.0, -1.0, 4.0]]), np.array([0]))
     for number, (label, shape) in enumerate(SHAPES.items()):
-        yield case(label, draw.signed(*shape), *[draw.number(1.5, 3)] * (number % 2))
+        scores, margin = draw.signed(*shape), draw.number(1.5, 3)
+        yield case(label, scores, margin) if number % 2 else case(label, scores)
     yield case("every margin met", draw.uniform(2, 3, low=-2, high=-0.2))
     yield case("no margin met", draw.uniform(2, 4, low=1.2, high=3))
     yield case("right, but by less than the margin", draw.uniform(3, 4, low=0.2, high=0.8))

@@ -110,7 +110,7 @@ def losses_after_a_change(rng: Random) -> Question:
     rank, all_rise = rng.choice([(2, False), (1, False), (1, True)])
     before = sorted(rng.sample(range(-2, 6), 3))
     before.insert(y, before.pop(rank))
-    after = [score + step * (all_rise or j == y) for j, score in enumerate(before)]
+    after = [score + step if all_rise or j == y else score for j, score in enumerate(before)]
     (svm, entropy), (new_svm, new_entropy) = sample_losses(before, y), sample_losses(after, y)
     outcomes = {
         (True, True): Wrong(

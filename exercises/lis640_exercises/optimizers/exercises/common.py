@@ -29,21 +29,26 @@ def runs(draw: Draw, state: str, rates: int, eps: bool, counted: bool = False) -
     `state` has a letter per tensor: "s" for one of any sign, and "p" for a positive one.
     """
 
+    def count(t: int) -> list[int]:
+        return [t] if counted else []
+
     def case(label: str, grads: list[np.ndarray], given: int, t: int = 1) -> Case:
         shape = grads[0].shape
         tensors = [np.zeros(shape) if t == 1 else _midway(draw, kind, shape) for kind in state]
-        settings = [draw.number(0.55, 0.65), draw.number(0.75, 0.85)][: rates * (given >= RATES)]
-        settings += [draw.number(0.2, 0.6)] * (eps and given == ALL)
+        decays, epsilon = [draw.number(0.55, 0.65), draw.number(0.75, 0.85)], draw.number(0.2, 0.6)
+        settings = decays[:rates] if given >= RATES else []
+        if eps and given == ALL:
+            settings.append(epsilon)
         # Large steps and small weights keep an error in the step from hiding behind the weight.
         w, lr = draw.signed(*shape, high=0.5), draw.number(0.2, 0.6)
-        return Case(label, w, grads, *tensors, *[t] * counted, lr, *settings)
+        return Case(label, w, grads, *tensors, *count(t), lr, *settings)
 
     def gradients(steps: int, *shape: int) -> list[np.ndarray]:
         return [draw.signed(*shape, low=0.5, high=3) for _ in range(steps)]
 
     zeros = [np.zeros(2) for _ in state]
     w, grad = np.array([1.0, 2.0]), np.array([4.0, -2.0])
-    yield Case("small whole numbers", w, [grad], *zeros, *[1] * counted, 0.5)
+    yield Case("small whole numbers", w, [grad], *zeros, *count(1), 0.5)
     for label, (shape, steps, given) in RUNS.items():
         yield case(label, gradients(steps, *shape), given)
     yield case("one step in the middle of training", gradients(1, 3), DEFAULTS, draw.integer(5, 9))
