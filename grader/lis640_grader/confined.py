@@ -8,7 +8,7 @@ import msgspec
 
 from .reading import Code
 from .sandbox import Lane, Limits, Stopped, Worker
-from .wire import Plan, Request, Run
+from .wire import Plan, Run, RunRequest
 
 _runs = msgspec.msgpack.Decoder(Run)
 
@@ -28,7 +28,7 @@ class ConfinedStudent:
         self._dismiss()
 
     def run(self, plan: Plan, limits: Limits) -> Run:
-        request = msgspec.msgpack.encode(Request(plan.id, self._code.program(plan.needs)))
+        request = msgspec.msgpack.encode(RunRequest(plan.id, self._code.program(plan.needs)))
         if self._worker and self._worker.worn:
             self._dismiss()
         is_used = self._worker is not None

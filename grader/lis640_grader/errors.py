@@ -13,7 +13,7 @@ class AuthoringError(InputError):
 
 
 def refuse_newer(what: object, format: int, known: int) -> None:
-    """`what` is a path, or words for some stored data at the start of a sentence."""
+    """Refuses data of a newer format. `what` is its path, or words to start a sentence."""
     if format > known:
         raise InputError(f"{what} was made by a newer lis640. Upgrade to use it.")
 

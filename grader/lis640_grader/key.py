@@ -22,7 +22,7 @@ class KeyCase(Struct, frozen=True):
 
 
 class KeyMistake(Struct, frozen=True):
-    """Known by its `run`, or else by failing only on the cases of a `trait`."""
+    """A declared mistake, known by its `run`, or else by failing only on the cases of a `trait`."""
 
     id: str
     hint: str

@@ -99,7 +99,7 @@ def run_of(calls: list[list[Value]], **rest: Any) -> Run:
     return Run(layouts, numbers, **rest)
 
 
-class Request(Struct, frozen=True):
+class RunRequest(Struct, frozen=True):
     plan: str
     program: bytes
 

@@ -5,7 +5,7 @@ import click
 def command() -> None:
     """Test how submitted code is confined on this machine."""
     from lis640_grader.sandbox import protection
-    from lis640_grader.sandbox.trial import try_confinement
+    from lis640_grader.sandbox.self_test import try_confinement
 
     available, stopped = protection(), try_confinement()
     if available.confined:

@@ -71,7 +71,7 @@ def _imports(file: str, source: bytes) -> Iterator[str]:
 
 
 def _requirements(imported: Iterable[str]) -> list[str]:
-    """Ours, for these packages. Notebooks draw with matplotlib, so students' code may use it."""
+    """lis640's requirements for these packages, and matplotlib, which students' code may use."""
     wanted = {*imported, "matplotlib"}
     ours = importlib.metadata.requires("lis640") or []
     return [r for r in ours if re.split(r"[^\w-]", r)[0] in wanted and "extra ==" not in r]

@@ -22,7 +22,7 @@ CHECKPOINT, WEIGHTS = "checkpoint.pt", "weights.pt"
 
 
 @dataclass(frozen=True)
-class Identity:
+class RunIdentity:
     """What makes two runs the same run."""
 
     recipe: Recipe
@@ -37,14 +37,14 @@ class Identity:
         return Path("runs", f"{self.recipe.model}-{self.dataset}-{digest}")
 
 
-def save(path: Path, identity: Identity, history: list[Epoch], state: Any) -> None:
+def save(path: Path, identity: RunIdentity, history: list[Epoch], state: Any) -> None:
     about = msgspec.to_builtins({"identity": identity, "history": history})
     content = io.BytesIO()
     torch.save({"version": VERSION, **about, "state": state}, content)
     write_atomically(path, content.getvalue())
 
 
-def resume(folder: Path, identity: Identity, state: list[Tensor]) -> list[Epoch]:
+def resume(folder: Path, identity: RunIdentity, state: list[Tensor]) -> list[Epoch]:
     """Copies an interrupted run's tensors into state, and returns the epochs that it finished."""
     for name in CHECKPOINT, WEIGHTS:
         if not (folder / name).exists():
@@ -72,9 +72,9 @@ def load_model(folder: Path | str) -> tuple[nn.Module, tuple[str, ...]]:
     return model.eval(), identity.classes
 
 
-def _load(path: Path) -> tuple[Identity, list[Epoch], Any]:
+def _load(path: Path) -> tuple[RunIdentity, list[Epoch], Any]:
     with reading(path, RuntimeError, cure="Delete it, or add --restart."):
         saved = torch.load(path, map_location="cpu", weights_only=True)
         refuse_newer(path, saved["version"], VERSION)
-        identity = msgspec.convert(saved["identity"], Identity)
+        identity = msgspec.convert(saved["identity"], RunIdentity)
         return identity, msgspec.convert(saved["history"], list[Epoch]), saved["state"]

@@ -10,7 +10,7 @@ import torch
 
 from lis640.storage.files import write_atomically
 from lis640.training import checkpoints, display
-from lis640.training.checkpoints import CHECKPOINT, WEIGHTS, Identity
+from lis640.training.checkpoints import CHECKPOINT, WEIGHTS, RunIdentity
 from lis640.training.data.images import Dataset
 from lis640.training.hardware import Hardware
 from lis640.training.recipe import Recipe, default_recipe, suited
@@ -82,7 +82,7 @@ def train(
     plots: bool = True,
 ) -> Result:
     shape = tuple(data.train.pixels.shape[1:])
-    identity = Identity(recipe, data.name, data.fingerprint, data.classes, shape)
+    identity = RunIdentity(recipe, data.name, data.fingerprint, data.classes, shape)
     folder = folder or identity.default_folder
     trainer = Trainer(recipe, data, hardware)
     try:

@@ -89,7 +89,7 @@ sys.modules.update(dict.fromkeys(["tex2typst", "mdit_py_plugins", "matplotlib"])
 from lis640.student.quiz import notebook, offer
 notebook.display = lambda image: print(image.data[1:4].decode())
 (source,) = (s for s in offer.offered_questions() if s.name == "sigmoid_derivative")
-notebook.Notebook().figure(source.generate(0).solution_figure)
+notebook.NotebookScreen().figure(source.generate(0).solution_figure)
 """
     done = student("python", "-c", code)
     assert done.stdout == "PNG\n", done.stderr

@@ -156,7 +156,7 @@ class Calling:
         return [known.index(name) for name in wanted]
 
     def source_of(self, function: Code, *given: str) -> StoredFunction:
-        """`given` are the globals that it will have where it arrives."""
+        """A function's source, to store in a key. `given` are the globals that it may use."""
         if function in drivers.BUILT_IN.values():
             return built_in(function)
         outside = {*_globals_used(function.__code__), *function.__code__.co_freevars}

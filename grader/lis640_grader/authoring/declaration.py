@@ -210,7 +210,7 @@ def exercise(reference: Code, **options: Unpack[Options]) -> Callable[[Cases], E
 
 
 def declared_in(module: ModuleType) -> list[Exercise]:
-    """Those that it declares or imports."""
+    """The exercises that a module declares or imports."""
     named = [value for value in vars(module).values() if isinstance(value, Exercise)]
     seen: dict[str, Exercise] = {}
     own = vars(module).get(_DECLARED, [])

@@ -69,7 +69,7 @@ def rebuilt(reference: Code, sources: Mapping[Place, str]) -> Code:
 
 @functools.cache
 def reached(start: Place) -> tuple[Place, ...]:
-    """It, then what it uses in its own package or folder, nearest first."""
+    """This definition, then those that it uses in its package or folder, nearest first."""
     places = [start]
     for place in places:
         used = used_by(_definitions(place.module)[place.name][1], place.module)

@@ -61,7 +61,7 @@ class FormLearner(Runner):
 
 
 def _can_be_judged(value: Any) -> bool:
-    """Anything else would travel as a description, such as "an object of type set"."""
+    """Whether a returned value can be compared. A set, say, would arrive only as words."""
     if isinstance(value, torch.Tensor):
         return not value.is_complex() and value.numel() <= MAX_ELEMENTS
     if isinstance(value, np.ndarray | np.generic) and not isinstance(value, str):

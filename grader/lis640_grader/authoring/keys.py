@@ -14,8 +14,7 @@ from msgspec.structs import replace
 
 from ..errors import AuthoringError
 from ..judge.credit import is_effortless
-from ..judge.measuring import measure_case
-from ..judge.rubric import by_rubric
+from ..judge.measuring import by_rubric, measure_case
 from ..judge.standard import Standard
 from ..key import FLOOR, Key, KeyCase, KeyMistake, Measure
 from ..wire import Plan, Run, Value, leaves, pack, run_of
@@ -26,9 +25,9 @@ from .calling import Calling
 from .cases import Case, Draw
 from .declaration import Code, Exercise, Mistake
 from .editing import EditError, place_of, reached, source_at
-from .floors import Arguments, floors_of
 from .forms import FormLearner
 from .gradients import Differentiator
+from .tiny_outputs import Arguments, floors_of
 from .traits import traits_of
 
 DRAWS = 4
@@ -224,7 +223,7 @@ def _with_mistakes(key: Key, calling: Calling) -> Key:
 
 
 def mistakes_of(exercise: Exercise) -> Iterator[Mistake]:
-    """The declared ones, and the one that every backward pass invites."""
+    """The declared mistakes, and the one that every backward pass invites."""
     yield from exercise.mistakes
     if exercise.backward_of:
         yield Mistake(

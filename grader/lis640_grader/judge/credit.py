@@ -18,7 +18,7 @@ NEAR_MISS = 0.75
 
 
 def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
-    """Whether it is zeros, or one of the inputs handed back."""
+    """Whether a value is zeros, or one of the inputs handed back."""
     if value is None or isinstance(value, str):
         return False
     # As wide as the widest tolerance, so that what agrees with an idle answer is idle too.
@@ -31,7 +31,7 @@ def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
 
 
 def share_earned(key: Key, checks: list[Check], near_misses: Collection[Check]) -> float:
-    """For an answer that did not pass, so never 1."""
+    """The share of the points for an answer that did not pass. It is never 1."""
     constant = {name for name, own in by_output(checks).items() if _is_constant(own)}
     # A random function's properties hold or fail together: zeros have the right shape too.
     spoilt = {check.case for check in checks if not check.right} if key.measure else set()

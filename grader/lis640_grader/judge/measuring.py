@@ -1,10 +1,14 @@
-"""Turns a random function's results into the named properties that are judged instead."""
+"""Judges code that has no one right result, such as a random function or a training loop.
+
+Its results become named measures, which are compared with the reference's or scored by a rubric.
+"""
 
 import warnings
 
 import numpy as np
 
 from ..key import Key
+from ..result import ExerciseResult
 from ..wire import Run, Value, run_of, unpack
 
 
@@ -36,4 +40,29 @@ def measured(key: Key, run: Run) -> Run:
             misfits[index] = "values that do not have the shapes or kinds that the docstring states"
     return run_of(
         calls, failures=run.failures, misfits=misfits, tables=run.tables, printed=run.printed
+    )
+
+
+def by_rubric(key: Key, measures: Run) -> ExerciseResult:
+    """The score is the mean share over the cases. The feedback is that of the worst."""
+    assert key.rubric
+    rubric = key.rubric.compiled()
+    verdicts = [
+        rubric({name: float(value) for name, value in zip(case.outputs, values, strict=True)})
+        for case, values in zip(key.cases, measures.values(), strict=True)
+    ]
+    least, mistake, remark = min(verdicts, key=lambda verdict: verdict[0])
+    if least >= 1:
+        return ExerciseResult(key.name, "passed", key.points, key.points, message=remark)
+    hint = next((known.hint for known in key.mistakes if known.id == mistake), "")
+    share = sum(verdict[0] for verdict in verdicts) / len(verdicts)
+    return ExerciseResult(
+        key.name,
+        "failed",
+        round(share * key.points, 4),
+        key.points,
+        mistake,
+        f"{hint}\n{remark}".strip(),
+        printed=measures.printed,
+        behaviour=f"{mistake} {least}",
     )

@@ -30,7 +30,7 @@ class Check:
 
 
 def close(yours: Array, expected: Array, allowed: Array) -> Array:
-    """Element by element. An infinity is close only to itself."""
+    """Compares element by element. An infinity is close only to itself."""
     with np.errstate(invalid="ignore"):
         return np.asarray((np.abs(yours - expected) <= allowed) | (yours == expected))
 
@@ -68,7 +68,7 @@ class Target:
         return np.concatenate([allowed.ravel() for case in self.allowed for allowed in case])
 
     def accepts(self, run: Run, slack: float) -> bool:
-        """One comparison for all cases, since most answers are right."""
+        """Whether the run is right, in one comparison for all cases, since most runs are."""
         if run.layouts != self.run.layouts or len(run.numbers) != len(self.run.numbers):
             return False
         yours, own = np.frombuffer(run.numbers), np.frombuffer(self.run.numbers)
@@ -129,7 +129,7 @@ class Standard:
             return any(target.accepts(run, self.slack(run)) for target in self.targets)
 
     def checks(self, run: Run) -> list[Check]:
-        """Against whichever accepted convention the run follows best."""
+        """Each value, checked against the accepted convention that the run follows best."""
         values, slack = run.values(), self.slack(run)
         candidates = [self.against(target, values, slack) for target in self.targets]
         return max(candidates, key=lambda checks: sum(check.right for check in checks))

@@ -12,9 +12,9 @@ from ..wire import Failure, Run, Table
 from .credit import share_earned
 from .example import example_of
 from .follow_through import following_through, gradient_checks
+from .measuring import by_rubric
 from .mistakes import Diagnosis, failing_trait, named_mistakes, symptom_of
 from .patterns import forgotten_return, general_diagnoses, has_extra_axis
-from .rubric import by_rubric
 from .standard import Check, Standard
 from .tables import first_difference
 

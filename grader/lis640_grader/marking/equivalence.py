@@ -36,7 +36,7 @@ def equivalent(answer: Node, expected: Node, domains: Domains) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _holds(answer: Node, expected: Node, domains: tuple[tuple[str, Domain | None], ...]) -> bool:
-    """A class's papers, and its answers, repeat the same few formulas."""
+    """Cached, since a class's papers and answers repeat the same few formulas."""
     return _Comparison(answer, expected, dict(domains)).holds()
 
 

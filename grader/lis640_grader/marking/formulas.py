@@ -10,7 +10,7 @@ from .names import FUNCTION_NAMES, Vocabulary, key
 from .outcome import Mark, Unreadable
 from .parser import parse
 from .shorthand import usual_domains, with_arguments
-from .spelling import Text, respell
+from .spelling import TracedText, respell
 from .tokens import Token, tokenize
 from .tree import Node, show
 
@@ -43,7 +43,7 @@ def mark_formula(
     return Mark("correct" if is_right else "incorrect", float(is_right), show(given))
 
 
-def respelt(typed: str, limit: int = MAX_LENGTH) -> Text:
+def respelt(typed: str, limit: int = MAX_LENGTH) -> TracedText:
     if len(typed) > limit:
         raise Unreadable(f"An answer may be at most {limit} characters long.", limit)
     text = respell(typed)
@@ -70,7 +70,10 @@ def read_expected(expected: str, variables: Collection[str]) -> Node:
 
 
 def read_formula(
-    text: Text, variables: Sequence[str], forbidden: Iterable[str] = (), only_these: bool = False
+    text: TracedText,
+    variables: Sequence[str],
+    forbidden: Iterable[str] = (),
+    only_these: bool = False,
 ) -> Node:
     """A student's formula. With `only_these`, any other variable makes it unreadable."""
     tokens = tokenize(text, Vocabulary(variables, learning=False))

@@ -9,7 +9,7 @@ from .arithmetic import OutOfReach, Undefined, mp
 from .evaluation import Calculator
 from .formulas import read_formula
 from .outcome import Unreadable
-from .spelling import Text
+from .spelling import TracedText
 from .tokens import SEPARATES_BY_COMMA
 
 Vector = tuple[Fraction, ...]
@@ -26,7 +26,7 @@ _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 _CALLS = r"(?i:\b(?:tensor|array|size|matrix|shape))\s*(?=[(\[])"
 
 
-def read_number(text: Text, whole: bool, forbidden: Iterable[str] = ()) -> Fraction:
+def read_number(text: TracedText, whole: bool, forbidden: Iterable[str] = ()) -> Fraction:
     """A decimal, a fraction or an expression. Of `3*4 = 12`, only the last part counts."""
     if _PLAIN.fullmatch(text.string) and not (whole and "." in text.string):
         return Fraction(text.string)
@@ -49,7 +49,7 @@ def read_number(text: Text, whole: bool, forbidden: Iterable[str] = ()) -> Fract
     return Fraction(mp.nstr(value, 62))
 
 
-def _without_separators(text: Text, whole: bool) -> Text:
+def _without_separators(text: TracedText, whole: bool) -> TracedText:
     """Drops thousands separators and turns decimal commas into points."""
     text = text.sub(r"\{,\}", ",")
     commas = "" if SEPARATES_BY_COMMA.search(text.string) else ","
@@ -58,7 +58,7 @@ def _without_separators(text: Text, whole: bool) -> Text:
         start, stop = match.span()
         digits = _plain_digits(match[0], whole, text.origins[start])
         origins = text.origins[: start + len(digits)] + text.origins[stop:]
-        text = Text(text.string[:start] + digits + text.string[stop:], origins)
+        text = TracedText(text.string[:start] + digits + text.string[stop:], origins)
     return text
 
 
@@ -77,7 +77,9 @@ def _plain_digits(run: str, whole: bool, position: int) -> str:
     return run.replace(",", ".") if re.fullmatch(r"\d+,\d+", run) else run
 
 
-def read_array(text: Text, shape: tuple[int, ...], whole: bool) -> Vector | tuple[Vector, ...]:
+def read_array(
+    text: TracedText, shape: tuple[int, ...], whole: bool
+) -> Vector | tuple[Vector, ...]:
     """Entries in one row are arranged in `shape` if there are as many. Other sizes are kept."""
     text = text.sub(r"^[^=\[(]*=", "").sub(_CALLS, "").sub(r"\.(?=[\s,\]])", "")
     text = text.sub(r",?\s+and\s", ", ")
@@ -102,7 +104,7 @@ def read_array(text: Text, shape: tuple[int, ...], whole: bool) -> Vector | tupl
     return tuple(values)
 
 
-def _unbracketed(text: Text) -> Text:
+def _unbracketed(text: TracedText) -> TracedText:
     text = text.stripped()
     while text.string[:1] + text.string[-1:] in ("[]", "()", "{}"):
         inner = text.part(1, len(text.string) - 1)
@@ -112,14 +114,14 @@ def _unbracketed(text: Text) -> Text:
     return text
 
 
-def _rows(text: Text) -> list[Text]:
+def _rows(text: TracedText) -> list[TracedText]:
     nested = _filled(text.split(r"(?<=[\])])[\s,;]*(?=[\[(])"))
     if len(nested) > 1 and all(_unbracketed(row) != row for row in nested):
         return [_unbracketed(row) for row in nested]
     return [_unbracketed(row) for row in _filled(text.split(r"[;\n]"))] or [text]
 
 
-def _entries(row: Text, width: int) -> list[Text]:
+def _entries(row: TracedText, width: int) -> list[TracedText]:
     """A comma parts entries, unless reading it as part of a number gives the width wanted."""
     spaces = r"(?<![-+*/^\s])\s+(?![\s*/^]|[-+]\s)"
     splits = [_filled(row.split(at)) for at in (rf"\s*[,;&]\s*|{spaces}", rf",\s+|[;&]|{spaces}")]
@@ -127,7 +129,7 @@ def _entries(row: Text, width: int) -> list[Text]:
     return next((split for split in splits if len(split) == width), splits[0] or [row])
 
 
-def read_shape(text: Text, whole: bool) -> Vector:
+def read_shape(text: TracedText, whole: bool) -> Vector:
     """`3x32x32`, `(3, 32, 32)`, `3 32 32` or `torch.Size([3, 32, 32])`."""
     if len(re.findall(_LABELLED_SIZE, text.string)) > 1:
         text = text.sub(_LABELLED_SIZE, "")
@@ -144,7 +146,7 @@ def read_shape(text: Text, whole: bool) -> Vector:
     )
 
 
-def _filled(parts: list[Text]) -> list[Text]:
+def _filled(parts: list[TracedText]) -> list[TracedText]:
     return [part for part in parts if part.string]
 
 

@@ -4,12 +4,12 @@ import re
 
 from ..questions.model import LETTERS, ChoiceForm, OrderForm
 from .outcome import Unreadable
-from .spelling import Text, respell
+from .spelling import TracedText, respell
 
 _FILLER = r"(?i)\b(?:and|then|the|is|are|options?|answers?|both|only)\b|[^\w]"
 
 
-def read_options(text: Text, form: ChoiceForm | OrderForm) -> tuple[int, ...]:
+def read_options(text: TracedText, form: ChoiceForm | OrderForm) -> tuple[int, ...]:
     """The options' indices: sorted for a choice, as typed for an ordering."""
     named = _named_in_words(text, form.options)
     span = re.search(r"(?<![-\w])([a-z]) ?- ?([a-z])(?! ?-|\w)", text.string.lower())
@@ -26,7 +26,7 @@ def read_options(text: Text, form: ChoiceForm | OrderForm) -> tuple[int, ...]:
     return tuple(sorted(set(chosen)))
 
 
-def _named_in_words(text: Text, options: tuple[str, ...]) -> int | None:
+def _named_in_words(text: TracedText, options: tuple[str, ...]) -> int | None:
     """An option typed out, with or without its letter. A lone letter is always the letter."""
     given = _bare(text.string)
     if len(given) == 1 and given.upper() in LETTERS[: len(options)]:
@@ -48,7 +48,7 @@ def _bare(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".")
 
 
-def _lettered(text: Text, count: int) -> list[int]:
+def _lettered(text: TracedText, count: int) -> list[int]:
     letters = text.sub(_FILLER, "")
     for letter, position in zip(letters.string or " ", letters.origins, strict=False):
         if letter not in LETTERS[:count] + LETTERS[:count].lower():

@@ -19,8 +19,8 @@ also needs its own wording and place.
 import functools
 
 from .arithmetic import FUNCTIONS
-from .cases import JOINERS, Item, assemble
 from .outcome import Unreadable
+from .piecewise import JOINERS, Clause, assemble
 from .tokens import Token
 from .tree import TRUE, E, Node
 
@@ -71,12 +71,12 @@ class _Parser:
 
     def cases(self, stop: str = "") -> Node:
         joiners = [kind for kind in JOINERS if kind != stop]
-        items: list[Item] = []
+        items: list[Clause] = []
         while True:
             before = list(iter(lambda: self._take(*joiners), None))
             if items and not (before and self.next.kind in (*_STARTS, "+", "-")):
                 return assemble(items, before)
-            items.append(Item(before, self.next.position, self._comparison()))
+            items.append(Clause(before, self.next.position, self._comparison()))
 
     def _comparison(self) -> Node:
         sides, signs = [self._sum()], []

@@ -24,7 +24,7 @@ from .formulas import MAX_LENGTH, read_formula, respelt
 from .numbers import read_array, read_number, read_shape, show_number
 from .options import read_options
 from .outcome import Unreadable
-from .spelling import Text
+from .spelling import TracedText
 from .tree import show
 
 MAX_LIST_LENGTH = 1500
@@ -40,7 +40,7 @@ class Reading:
 
 
 def read(form: Form, text: str) -> Reading:
-    """Raises `Unreadable`."""
+    """How the text is read as an answer of this form. Raises `Unreadable` if it is none."""
     limit = MAX_LIST_LENGTH if isinstance(form, ArrayForm | TableForm) else MAX_LENGTH
     value = _value(form, respelt(text, limit))
     return Reading(value, _shown(form, value, rounded=False))
@@ -77,7 +77,7 @@ def value_at(form: FormulaForm, text: str, point: Mapping[str, float]) -> float 
         return None
 
 
-def _value(form: Form, text: Text, exact: bool = False) -> Any:
+def _value(form: Form, text: TracedText, exact: bool = False) -> Any:
     """With `exact`, a point is always a decimal point, as in the text that lis640 writes."""
     match form:
         case FormulaForm():
@@ -99,7 +99,7 @@ def _value(form: Form, text: Text, exact: bool = False) -> Any:
             return tuple(_value(f, cell, exact) if cell.string else None for f, cell in cells)
 
 
-def _cells(form: TableForm, text: Text) -> list[tuple[CellForm, Text]]:
+def _cells(form: TableForm, text: TracedText) -> list[tuple[CellForm, TracedText]]:
     forms = [blank for _, blank in form.blanks]
     text = text.sub(r"(?<![^;\s])[-?](?=\s*(?:[;\n]|$))", "")
     splits = [text.split(at) for at in (";", r";[ \t]*\n?|\n\s*|\t", r",\s+|[;\n]")]

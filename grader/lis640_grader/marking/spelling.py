@@ -63,13 +63,13 @@ _REWRITES = [
 
 
 @dataclass(frozen=True)
-class Text:
+class TracedText:
     """A rewritten string that remembers where each character, and its end, stood at first."""
 
     string: str
     origins: tuple[int, ...]
 
-    def sub(self, pattern: str, replacement: str) -> "Text":
+    def sub(self, pattern: str, replacement: str) -> "TracedText":
         string, origins, done = "", self.origins[:0], 0
         for match in re.finditer(pattern, self.string):
             new = match.expand(replacement)
@@ -77,16 +77,16 @@ class Text:
             origins += self.origins[done : match.start()]
             origins += (self.origins[match.start()],) * len(new)
             done = match.end()
-        return Text(string + self.string[done:], origins + self.origins[done:])
+        return TracedText(string + self.string[done:], origins + self.origins[done:])
 
-    def part(self, start: int, stop: int) -> "Text":
-        return Text(self.string[start:stop], self.origins[start : stop + 1])
+    def part(self, start: int, stop: int) -> "TracedText":
+        return TracedText(self.string[start:stop], self.origins[start : stop + 1])
 
-    def stripped(self) -> "Text":
+    def stripped(self) -> "TracedText":
         start = len(self.string) - len(self.string.lstrip())
         return self.part(start, start + len(self.string.strip()))
 
-    def split(self, separator: str) -> list["Text"]:
+    def split(self, separator: str) -> list["TracedText"]:
         """The parts between the matches of a pattern that stand outside all brackets."""
         steps = ((char in "([{") - (char in ")]}") for char in self.string)
         depths = [0, *itertools.accumulate(steps)]
@@ -96,9 +96,9 @@ class Text:
 
 
 @functools.lru_cache(maxsize=4096)  # A class's papers repeat their options and answers.
-def respell(typed: str) -> Text:
+def respell(typed: str) -> TracedText:
     pieces = [(char, at) for at, piece in _ascii_pieces(typed) for char in piece]
-    text = Text("".join(char for char, _ in pieces), (*(at for _, at in pieces), len(typed)))
+    text = TracedText("".join(char for char, _ in pieces), (*(at for _, at in pieces), len(typed)))
     for pattern, replacement in _REWRITES:
         text = text.sub(pattern, replacement)
     for macro in dict.fromkeys(re.findall(r"\\([a-zA-Z]+)", text.string)):

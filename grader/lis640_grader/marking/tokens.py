@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .names import FUNCTION_NAMES, Vocabulary
 from .outcome import Unreadable
-from .spelling import Text
+from .spelling import TracedText
 
 MAX_TOKENS = 250
 MAX_DIGITS = 45
@@ -78,7 +78,7 @@ class Token(NamedTuple):
     after_space: bool = False
 
 
-def tokenize(text: Text, vocabulary: Vocabulary) -> list[Token]:
+def tokenize(text: TracedText, vocabulary: Vocabulary) -> list[Token]:
     for pattern, replacement in _REWRITES:
         text = text.sub(pattern, replacement)
     while (label := re.match(_LABEL, text.string)) and not _is_condition(label[0]):
@@ -94,7 +94,7 @@ def tokenize(text: Text, vocabulary: Vocabulary) -> list[Token]:
     return [*tokens, Token("end", "", text.origins[-1])]
 
 
-def _written_out(text: Text, vocabulary: Vocabulary) -> Text:
+def _written_out(text: TracedText, vocabulary: Vocabulary) -> TracedText:
     """Puts the definition into `s(1-s), where s = sigmoid(x)`."""
     clause = re.search(r"[,;]?\s(?:where|with)\s+([a-zA-Z]+)\s*=(?!=)", text.string)
     if not clause or vocabulary.knows(clause[1]) or clause[1].lower() in FUNCTION_NAMES:
@@ -106,7 +106,7 @@ def _written_out(text: Text, vocabulary: Vocabulary) -> Text:
     return body.sub(name, f"({meaning})".replace("\\", r"\\"))
 
 
-def _with_subscripts(text: Text, vocabulary: Vocabulary) -> Text:
+def _with_subscripts(text: TracedText, vocabulary: Vocabulary) -> TracedText:
     """Reads z[1] as z_1, and beta^t_2 as beta_2^t, where that makes a known variable."""
     for name, index in set(re.findall(r"([a-zA-Z]+)\[(\w+)\]", text.string)):
         if vocabulary.knows(name + index) and not vocabulary.knows(name):
@@ -127,7 +127,7 @@ def _is_quotient(match: re.Match[str], vocabulary: Vocabulary) -> bool:
     return any(map(vocabulary.knows, re.findall(r"d\w*", match[0]))) or "delta" in match[0]
 
 
-def _tokens(text: Text, vocabulary: Vocabulary) -> Iterator[Token]:
+def _tokens(text: TracedText, vocabulary: Vocabulary) -> Iterator[Token]:
     string, at = text.string, 0
     while at < len(string):
         match, position = _TOKEN.match(string, at), text.origins[at]

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from . import shapes
+from . import syntax
 from .claims import Claims
 from .modules import Module, Step
 from .statements import Def, Import
@@ -85,4 +85,4 @@ def _registrations(owner: Step, name: str) -> list[Step]:
 def _calls_own_code(claims: Claims, step: Step) -> bool:
     """`results["a"] = train()` records an experiment."""
     own = (name for name in step.statement.compiled.now if claims.definitions(step.module, name))
-    return any(shapes.calls(step.node, name) for name in own)
+    return any(syntax.calls(step.node, name) for name in own)

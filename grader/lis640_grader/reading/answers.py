@@ -4,7 +4,7 @@ import ast
 import re
 from dataclasses import dataclass
 
-from . import shapes
+from . import syntax
 from .bindings import Bindings
 from .claims import Rank
 from .modules import Module, Step
@@ -17,14 +17,16 @@ SPARE = re.compile(
 
 
 @dataclass(frozen=True)
-class Answer:
+class Candidate:
+    """One module's definition of the name that an exercise asks for."""
+
     rank: Rank
     module: Module  # where the name is looked up
     step: Step  # where the code behind it stands
     node: ast.stmt
 
 
-def answers(bindings: Bindings, name: str) -> list[Answer]:
+def answers(bindings: Bindings, name: str) -> list[Candidate]:
     """Each module's answer, the one to grade first."""
     modules = bindings.claims.library.modules
     found = [answer for m in modules if (answer := _answer(bindings, m, name))]
@@ -36,7 +38,7 @@ def is_spare(module: Module) -> bool:
     return SPARE.search(module.path.lower()) is not None
 
 
-def _preference(answer: Answer) -> tuple[object, ...]:
+def _preference(answer: Candidate) -> tuple[object, ...]:
     """Real work, not a spare copy, a notebook, the top folder, and the last name in order."""
     module = answer.module
     stem = re.sub(r"\d+", lambda number: number[0].zfill(12), SOURCE_SUFFIX.sub("", module.path))
@@ -51,25 +53,27 @@ def _preference(answer: Answer) -> tuple[object, ...]:
     )
 
 
-def _answer(bindings: Bindings, module: Module, name: str) -> Answer | None:
+def _answer(bindings: Bindings, module: Module, name: str) -> Candidate | None:
     owner, _, member = name.partition(".")
     steps = bindings.claims.definitions(module, owner)
     if not steps:
         return None
     rank, step = bindings.claims.claim(steps[0], owner)
-    whole = Answer(rank, module, step, step.node)
+    whole = Candidate(rank, module, step, step.node)
     if member and rank != Rank.BROKEN and isinstance(step.node, ast.ClassDef):
         return _member(bindings, whole, step.node, member)
     return whole
 
 
-def _member(bindings: Bindings, whole: Answer, node: ast.ClassDef, member: str) -> Answer | None:
+def _member(
+    bindings: Bindings, whole: Candidate, node: ast.ClassDef, member: str
+) -> Candidate | None:
     for patch in reversed(bindings.defined(whole.step.module, node.name).amenders):
         if patch.statement.key == member:
-            return Answer(Rank.REAL, whole.module, patch, patch.node)
+            return Candidate(Rank.REAL, whole.module, patch, patch.node)
     for part in reversed(node.body):
         targets = part.targets if isinstance(part, ast.Assign) else []
-        if member in ([part.name] if isinstance(part, Def) else map(shapes.last_name, targets)):
-            rank = Rank.STUB if shapes.is_stub(part) else Rank.REAL
-            return Answer(rank, whole.module, whole.step, part)
-    return whole if shapes.inherits(node) else None
+        if member in ([part.name] if isinstance(part, Def) else map(syntax.last_name, targets)):
+            rank = Rank.STUB if syntax.is_stub(part) else Rank.REAL
+            return Candidate(rank, whole.module, whole.step, part)
+    return whole if syntax.inherits(node) else None

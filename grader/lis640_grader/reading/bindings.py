@@ -4,7 +4,7 @@ import ast
 import builtins
 from dataclasses import dataclass
 
-from . import shapes
+from . import syntax
 from .amendments import amendments, setup_calls
 from .claims import Claims, Rank, nearest
 from .modules import Module, Step, imports_reference
@@ -42,7 +42,7 @@ class Bindings:
         if len(steps) > 1 or (steps and hasattr(builtins, name)):
             order = self._unshadowed(order, reader, name)
         binding = self._binding(order, name, reader)
-        if not hasattr(builtins, name) and all(shapes.is_none(s.node) for s in binding.binders):
+        if not hasattr(builtins, name) and all(syntax.is_none(s.node) for s in binding.binders):
             return Binding(binding.binders, binding.amenders + setup_calls(module, name))
         return binding
 
@@ -78,18 +78,18 @@ class Bindings:
         """Looks past old definitions, and past experiments that reuse a name."""
         first, rank = order[0], self.claims.rank(order[0], name)
         found = self.claims.definitions(reader.module, name)
-        if rank > Rank.BROKEN and shapes.is_alias(first.node):
+        if rank > Rank.BROKEN and syntax.is_alias(first.node):
             return order  # a setting, such as `activation = relu`
         if rank or isinstance(first.node, Import):
             return found + order if rank else order
-        is_called = shapes.calls(reader.node, name)
+        is_called = syntax.calls(reader.node, name)
         functions = [step for step in found if self.claims.rank(step, name) != Rank.POSSIBLE]
         if is_called and functions:
             return functions + order
         if not reader.module.is_notebook:
             return order
         imports = [step for step in order if isinstance(step.node, Import) and not step.is_star]
-        if imports and (is_called or shapes.takes_attribute(reader.node, name)):
+        if imports and (is_called or syntax.takes_attribute(reader.node, name)):
             return imports
         return [] if is_called and hasattr(builtins, name) else order
 
@@ -104,6 +104,6 @@ def _attempts(order: list[Step]) -> tuple[Step, ...]:
         if not step.statement.optional:
             rest = order[index + 1 :] if isinstance(step.node, Import) else []
             others = (s for s in rest if isinstance(s.node, Import | Def) and not s.is_star)
-            stand_ins = [s for s in others if not shapes.is_stub(s.node)]
+            stand_ins = [s for s in others if not syntax.is_stub(s.node)]
             return (*order[: index + 1], *([] if imports_reference(step.node) else stand_ins))
     return tuple(order)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import IntEnum
 from types import CodeType
 
-from . import shapes
+from . import syntax
 from .modules import Library, Module, Step, imports_reference
 from .statements import Def, Import, root_name
 
@@ -14,7 +14,7 @@ MAX_ALIASES = 50
 
 
 class Rank(IntEnum):
-    """The best claim wins, and among equals the last."""
+    """How surely a statement defines a function. The best wins, and among equals the last."""
 
     DATA = 0
     STUB = 1
@@ -90,7 +90,7 @@ class Claims:
                 return replace(star, statement=replace(star.statement, node=_only(node, name)))
         elif not imports_reference(node):
             return None if any(isinstance(step.node, Def) for step in own) else star
-        elif hasattr(builtins, name) or not all(shapes.is_stub(step.node) for step in own):
+        elif hasattr(builtins, name) or not all(syntax.is_stub(step.node) for step in own):
             return None
         optional = bool(star.statement.within)
         plain = replace(star.statement, node=_only(node, name), binds=(name,), optional=optional)
@@ -116,14 +116,14 @@ class Claims:
         if not isinstance(step.statement.compiled.code, CodeType):
             return Rank.BROKEN
         patches = (s for s in step.module.amenders.get(name, ()) if s.position > step.position)
-        is_stub = shapes.is_stub(step.node) and not any(map(self.adds_method, patches))
+        is_stub = syntax.is_stub(step.node) and not any(map(self.adds_method, patches))
         if is_stub:
             return Rank.STUB
-        return Rank.BROKEN if shapes.is_unfinished(step.node) else Rank.REAL
+        return Rank.BROKEN if syntax.is_unfinished(step.node) else Rank.REAL
 
     def _value(self, step: Step, value: ast.expr) -> tuple[Rank, Step]:
         """Tells `f = other` and `f = partial(...)` from `f = f(x)` and `f = results["f"]`."""
-        if shapes.makes_function(value) or self._calls_factory(step, value):
+        if syntax.makes_function(value) or self._calls_factory(step, value):
             return Rank.REAL, step
         if isinstance(value, ast.IfExp):
             either = self._value(step, value.body)[0] or self._value(step, value.orelse)[0]
@@ -136,7 +136,7 @@ class Claims:
             return Rank.DATA, step
         if isinstance(value, ast.Name) and self.rank(source, root):
             return self.claim(self._source_definition(step, source, root), root)
-        holds = isinstance(source.node, Import | ast.ClassDef) or shapes.is_table(source.node)
+        holds = isinstance(source.node, Import | ast.ClassDef) or syntax.is_table(source.node)
         return Rank.POSSIBLE if holds else Rank.DATA, step
 
     def _source(self, step: Step, name: str) -> Step | None:
@@ -150,13 +150,13 @@ class Claims:
         return self.definitions(step.module, name)[0]
 
     def _calls_factory(self, step: Step, value: ast.expr) -> bool:
-        maker = shapes.last_name(value.func) if isinstance(value, ast.Call) else None
+        maker = syntax.last_name(value.func) if isinstance(value, ast.Call) else None
         found = self.definitions(step.module, maker) if maker else []
-        return bool(maker and found and shapes.is_factory(self.claim(found[0], maker)[1].node))
+        return bool(maker and found and syntax.is_factory(self.claim(found[0], maker)[1].node))
 
 
 def nearest(steps: list[Step], end: int) -> list[Step]:
-    """Those before `end`, latest first, then those after it, for cells run out of order."""
+    """The steps before `end`, latest first, then those after it, for cells run out of order."""
     after = [step for step in steps if step.position >= end]
     return [step for step in steps if step.position < end][::-1] + after
 

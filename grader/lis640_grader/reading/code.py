@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from . import shapes
-from .answers import Answer, answers
+from . import syntax
+from .answers import Candidate, answers
 from .bindings import Binding, Bindings
 from .claims import Claims, Rank
 from .linking import Linker
@@ -34,7 +34,7 @@ class Code:
         self._library = Library(submission.files)
         self._bindings = Bindings(Claims(self._library))
         self._linker = Linker(self._bindings)
-        self._answers: dict[str, list[Answer]] = {}
+        self._answers: dict[str, list[Candidate]] = {}
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -107,7 +107,7 @@ class Code:
                 if wanted != name and isinstance(steps[-1].node, Def):
                     yield f"{steps[-1].cell.place} defines {name}. To be graded, call it {wanted}."
 
-    def _answer(self, name: str) -> Answer | None:
+    def _answer(self, name: str) -> Candidate | None:
         if name not in self._answers:
             self._answers[name] = answers(self._bindings, name)
         return next(iter(self._answers[name]), None)
@@ -129,13 +129,13 @@ def _methods_named(node: ast.AST, owners: set[str]) -> set[str]:
     return {ast.unparse(part) for part in parts if getattr(part.value, "id", "") in owners}
 
 
-def _rivalry(name: str, found: list[Answer]) -> str | None:
+def _rivalry(name: str, found: list[Candidate]) -> str | None:
     others = {
         other.step.cell.place: None
         for other in found[1:]
         if other.rank > Rank.STUB
         and other.step is not found[0].step
-        and shapes.outline(other.node) != shapes.outline(found[0].node)
+        and syntax.outline(other.node) != syntax.outline(found[0].node)
     }
     if not others:
         return None

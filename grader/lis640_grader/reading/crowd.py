@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 
 from ..errors import InputError
-from . import shapes
+from . import syntax
 from .answers import answers, is_spare
 from .bindings import Bindings
 from .claims import Claims, Rank
@@ -43,7 +43,7 @@ def refuse_rival_files(path: Path, files: Sequence[SourceFile], names: Collectio
     for name in names:
         for answer in answers(bindings, name):
             if answer.step.module is answer.module and answer.module.path in paths:
-                outline = shapes.outline(answer.node) if answer.rank > Rank.STUB else None
+                outline = syntax.outline(answer.node) if answer.rank > Rank.STUB else None
                 work.setdefault(answer.module, {})[name] = outline
     attempts = [module for module in work if not is_spare(module)] or list(work)
     for one, other in combinations(attempts, 2):

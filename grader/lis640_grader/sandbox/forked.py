@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import orders, scratch, wire
+from . import messages, scratch
 from .contract import MB, Lane, Limits, SandboxError, Stopped, Worker, ended
 from .launch import failure, launch
 from .meter import TICK, Allowance, Meter
@@ -32,11 +32,11 @@ class WarmProcess:
             )
 
     def prepare(self, message: bytes) -> None:
-        self._send(orders.PREPARE, message)
+        self._send(messages.PREPARE, message)
 
     def hide(self, paths: Iterable[Path]) -> None:
         if names := b"\0".join(map(os.fsencode, paths)):
-            self._send(orders.HIDE, names)
+            self._send(messages.HIDE, names)
 
     def close(self) -> None:
         if self._control.fileno() < 0:
@@ -48,7 +48,7 @@ class WarmProcess:
 
     def _send(self, order: bytes, content: bytes) -> None:
         try:
-            orders.send_enclosed(self._control, order, content)
+            messages.send_enclosed(self._control, order, content)
         except ConnectionError:
             raise failure(self.lane.log) from None
 
@@ -66,7 +66,7 @@ class ForkingLane(Lane):
         with suppress(ConnectionError):
             with their_line, their_channel:
                 ends = [their_line.fileno(), their_channel.fileno()]
-                socket.send_fds(self.control, [orders.SPAWN], ends)
+                socket.send_fds(self.control, [messages.SPAWN], ends)
             greeting = channel.recv(8192)
         pid, _, folder = os.fsdecode(greeting).partition(" ")
         if pid.isdigit():
@@ -96,7 +96,7 @@ class Fork(Worker):
         if self._line.fileno() >= 0:
             with self._line, self._channel, suppress(OSError):
                 self._meter.close()
-                self._line.send(orders.END)
+                self._line.send(messages.END)
 
     def _exchange(self, request: bytes, limits: Limits) -> bytes:
         if self._line.fileno() < 0:
@@ -104,9 +104,11 @@ class Fork(Worker):
         self._serial += 1
         try:
             allowance = Allowance(self._meter, limits)
-            header = wire.REQUEST.pack(self._serial, len(request), allowance.max_reserved)
+            header = messages.REQUEST.pack(self._serial, len(request), allowance.max_reserved)
             self._write(header + request, allowance)
-            reply = wire.read_reply(self._serial, lambda size: self._read(size, allowance), limits)
+            reply = messages.read_reply(
+                self._serial, lambda size: self._read(size, allowance), limits
+            )
         except (EOFError, OSError):
             raise self._explain() from None
         if self._meter.overfull():  # or the warm process would notice during the next ask
@@ -140,13 +142,13 @@ class Fork(Worker):
     def _explain(self) -> Stopped | SandboxError:
         """Asks the warm process how the worker ended."""
         try:
-            self._line.send(orders.EXPLAIN)
-            ending = self._line.recv(orders.ENDING.size)
+            self._line.send(messages.EXPLAIN)
+            ending = self._line.recv(messages.ENDING.size)
         except OSError:
             ending = b""
         if not ending:
             return failure(self._log)
-        exit_code, overfilled = orders.ENDING.unpack(ending)
+        exit_code, overfilled = messages.ENDING.unpack(ending)
         if overfilled:
             return scratch.too_full()
         if exit_code == -signal.SIGKILL:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NoReturn
 
-from . import scratch, wire
+from . import messages, scratch
 from .contract import Lane, Limits, Worker, ended, too_slow
 from .launch import failure, launch, silence
 
@@ -82,9 +82,9 @@ class PlainWorker(Worker):
         timer = threading.Timer(GRACE * limits.cpu_seconds, stop)
         timer.start()
         try:
-            self._requests.write(wire.REQUEST.pack(self._serial, len(request), 0) + request)
+            self._requests.write(messages.REQUEST.pack(self._serial, len(request), 0) + request)
             self._requests.flush()
-            return wire.read_reply(self._serial, self._read, limits)
+            return messages.read_reply(self._serial, self._read, limits)
         except (EOFError, OSError):
             self._kill()
             exit_code = self._process.wait()
@@ -108,8 +108,8 @@ class PlainWorker(Worker):
 
 def _listen(requests: IO[bytes], inbox: "queue.SimpleQueue[tuple[int, bytes]]") -> NoReturn:
     """Ends the worker as soon as the grader has gone, even during an endless loop."""
-    while header := requests.read(wire.REQUEST.size):
-        serial, size, _ = wire.REQUEST.unpack(header)
+    while header := requests.read(messages.REQUEST.size):
+        serial, size, _ = messages.REQUEST.unpack(header)
         inbox.put((serial, requests.read(size)))
     os._exit(0)
 
@@ -129,4 +129,4 @@ def main(entry: str) -> NoReturn:
     while True:
         replies.write(message_out)
         replies.flush()
-        message_out = wire.reply_to(*inbox.get(), module.handle)
+        message_out = messages.reply_to(*inbox.get(), module.handle)

@@ -19,8 +19,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-from . import orders, scratch, wire
-from .cells import Cell, Cells
+from . import messages, scratch
+from .jails import Jail, JailPool
 from .launch import silence
 
 TICK = 0.05
@@ -30,14 +30,14 @@ CHANNEL = 3  # a worker's only descriptor that leads anywhere
 @dataclass
 class Child:
     pid: int
-    cell: Cell
+    jail: Jail
     line: socket.socket
     overfilled: bool = False
 
 
 class Server:
-    def __init__(self, entry: ModuleType, cells: Cells, control: socket.socket) -> None:
-        self._entry, self._cells, self._control = entry, cells, control
+    def __init__(self, entry: ModuleType, jails: JailPool, control: socket.socket) -> None:
+        self._entry, self._jails, self._control = entry, jails, control
         self._living: dict[int, Child] = {}
         self._dying: list[Child] = []
         self._poll = select.poll()
@@ -64,23 +64,23 @@ class Server:
 
     def _obey(self) -> bool:
         order, descriptors, _, _ = socket.recv_fds(self._control, 16, 2)
-        if order == orders.SPAWN:
+        if order == messages.SPAWN:
             self._spawn(*descriptors)
-        elif order == orders.PREPARE:
-            self._entry.prepare(orders.enclosure(*descriptors))
-        elif order == orders.HIDE:
-            names = orders.enclosure(*descriptors).split(b"\0")
-            self._cells.hide({Path(os.fsdecode(name)) for name in names})
+        elif order == messages.PREPARE:
+            self._entry.prepare(messages.enclosure(*descriptors))
+        elif order == messages.HIDE:
+            names = messages.enclosure(*descriptors).split(b"\0")
+            self._jails.hide({Path(os.fsdecode(name)) for name in names})
         return bool(order)
 
     def _spawn(self, line: int, channel: int) -> None:
-        cell = self._cells.take()
+        jail = self._jails.take()
         gc.freeze()  # or a worker's first collection would copy every page
         pid = os.fork()
         if pid == 0:
-            _work(channel, self._cells, cell, self._entry.handle)
+            _work(channel, self._jails, jail, self._entry.handle)
         os.close(channel)
-        self._living[line] = Child(pid, cell, socket.socket(fileno=line))
+        self._living[line] = Child(pid, jail, socket.socket(fileno=line))
         self._poll.register(line, select.POLLIN)
 
     def _end(self, child: Child) -> None:
@@ -88,11 +88,11 @@ class Server:
         self._poll.unregister(child.line)
         os.kill(child.pid, signal.SIGKILL)
         with child.line, suppress(OSError):
-            if child.line.recv(1) == orders.EXPLAIN:
+            if child.line.recv(1) == messages.EXPLAIN:
                 code = os.waitstatus_to_exitcode(os.waitpid(child.pid, 0)[1])
-                self._cells.give_back(child.cell)
+                self._jails.give_back(child.jail)
                 with suppress(OSError):
-                    child.line.send(orders.ENDING.pack(code, child.overfilled))
+                    child.line.send(messages.ENDING.pack(code, child.overfilled))
                 return
         self._dying.append(child)
 
@@ -100,28 +100,30 @@ class Server:
         for child in list(self._dying):
             if os.waitpid(child.pid, os.WNOHANG)[0]:
                 self._dying.remove(child)
-                self._cells.give_back(child.cell)
+                self._jails.give_back(child.jail)
 
     def _inspect(self) -> None:
         for child in self._living.values():
-            if not child.overfilled and scratch.overfull(child.cell.folder, child.pid):
+            if not child.overfilled and scratch.overfull(child.jail.folder, child.pid):
                 child.overfilled = True
                 os.kill(child.pid, signal.SIGKILL)
 
 
-def _work(descriptor: int, cells: Cells, cell: Cell, handle: Callable[[bytes], bytes]) -> NoReturn:
+def _work(
+    descriptor: int, jails: JailPool, jail: Jail, handle: Callable[[bytes], bytes]
+) -> NoReturn:
     """The whole life of a fork. It greets with its pid and folder, or with what went wrong."""
     try:
         os.dup2(descriptor, CHANNEL)
         try:
             silence(0, 1, 2)
             highest = max(map(int, os.listdir("/proc/self/fd")))  # noqa: PTH208
-            cells.enter(cell)
+            jails.enter(jail)
         except Exception as error:
             os.write(CHANNEL, os.fsencode(f"Students' code cannot be confined here. {error}"))
             raise
         os.closerange(CHANNEL + 1, highest + 1)
-        os.write(CHANNEL, b"%d %s" % (os.getpid(), bytes(cell.folder)))
+        os.write(CHANNEL, b"%d %s" % (os.getpid(), bytes(jail.folder)))
         sys.dont_write_bytecode = True
         gc.enable()
         _answer(socket.socket(fileno=CHANNEL), handle)
@@ -131,13 +133,13 @@ def _work(descriptor: int, cells: Cells, cell: Cell, handle: Callable[[bytes], b
 
 def _answer(channel: socket.socket, handle: Callable[[bytes], bytes]) -> None:
     requests = channel.makefile("rb")
-    while header := requests.read(wire.REQUEST.size):
-        serial, size, ceiling = wire.REQUEST.unpack(header)
+    while header := requests.read(messages.REQUEST.size):
+        serial, size, ceiling = messages.REQUEST.unpack(header)
         # This makes a huge allocation fail at once. The grader watches memory from outside too.
         with suppress(ValueError):
             hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
             resource.setrlimit(resource.RLIMIT_DATA, (ceiling, hard))
-        channel.sendall(wire.reply_to(serial, requests.read(size), handle))
+        channel.sendall(messages.reply_to(serial, requests.read(size), handle))
 
 
 def main(entry: str) -> NoReturn:
@@ -145,7 +147,7 @@ def main(entry: str) -> NoReturn:
     control = socket.socket(fileno=os.dup(0))
     silence(0)
     grader = os.getppid()
-    server = Server(importlib.import_module(entry), Cells(entry, folder), control)
+    server = Server(importlib.import_module(entry), JailPool(entry, folder), control)
     server.serve(grader)
     server.end_all()
     scratch.remove(folder)

@@ -8,12 +8,12 @@ import importlib
 import msgspec
 
 from ..reading.loader import load
-from ..wire import Plan, Request
-from .rehearsal import rehearse
+from ..wire import Plan, RunRequest
 from .running import Runner
+from .warm_up import warm_up
 
 _runners: dict[str, Runner] = {}
-_requests = msgspec.msgpack.Decoder(Request)
+_requests = msgspec.msgpack.Decoder(RunRequest)
 
 
 def prepare(message: bytes) -> None:
@@ -22,7 +22,7 @@ def prepare(message: bytes) -> None:
             importlib.import_module(module)
         runner = _runners[plan.id] = Runner(plan)
         _ = runner.arguments  # unpacked here, once for all students
-    rehearse()
+    warm_up()
 
 
 def handle(message: bytes) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from torch.overrides import TorchFunctionMode
 
-from .patching import replace
+from .surroundings import patch
 
 AUTOGRAD = "autograd"
 _AUTOGRAD_CALLS = (
@@ -79,9 +79,9 @@ class Bans(TorchFunctionMode):
 
         with ExitStack() as undo:
             self._wire(waiting, undo)
-            replace(undo, builtins, "__import__", guarded_import)
-            replace(undo, sys, "meta_path", [self, *sys.meta_path])
-            replace(undo, self, "_armed", True)
+            patch(undo, builtins, "__import__", guarded_import)
+            patch(undo, sys, "meta_path", [self, *sys.meta_path])
+            patch(undo, self, "_armed", True)
             yield
 
     def find_spec(self, name: str, *_: Any) -> None:
@@ -103,9 +103,9 @@ class Bans(TorchFunctionMode):
                     getattr(owner, name, None) if isinstance(owner, type) else vars(owner).get(name)
                 )
                 if isinstance(real, type):
-                    replace(undo, real, "__init__", self._tripwire(real.__init__, label))  # type: ignore[misc]
+                    patch(undo, real, "__init__", self._tripwire(real.__init__, label))  # type: ignore[misc]
                 elif callable(real):
-                    replace(undo, owner, name, self._tripwire(real, label))
+                    patch(undo, owner, name, self._tripwire(real, label))
 
     def _tripwire(self, real: Callable[..., Any], label: str) -> Callable[..., Any]:
         # A library imported meanwhile may keep the tripwire, so it must work again afterwards.

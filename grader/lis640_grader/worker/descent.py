@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .patching import replace
+from .surroundings import patch
 
 
 class _OutOfSteps(BaseException):
@@ -19,7 +19,7 @@ class _OutOfSteps(BaseException):
 
 
 class Descent:
-    """A step is a backward pass that finds the weights changed since the one before."""
+    """Counts training steps: backward passes that find the weights changed since the last one."""
 
     def __init__(self, most_steps: int) -> None:
         self.steps = 0
@@ -69,7 +69,7 @@ def watched_descent(most_steps: int) -> Iterator[Descent]:
 
     with ExitStack() as undo, suppress(_OutOfSteps):
         for name in "backward", "grad":
-            replace(undo, torch.autograd, name, watching(getattr(torch.autograd, name)))
+            patch(undo, torch.autograd, name, watching(getattr(torch.autograd, name)))
         yield descent
     descent.note_changes()
 

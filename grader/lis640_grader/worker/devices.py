@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from .patching import replace
+from .surroundings import patch
 
 GPU_ERROR = re.compile(r"cuda|nvidia|\bmps\b|accelerator", re.IGNORECASE)
 _GPU_NAME = re.compile(r"(cuda|mps)(:\d+)?")
@@ -22,11 +22,11 @@ _HOUSEKEEPING = (
 def gpu_as_cpu() -> Iterator[None]:
     with ExitStack() as undo, _OnCpu():
         for name in _HOUSEKEEPING.split():
-            replace(undo, torch.cuda, name, lambda *_, **__: 0)
+            patch(undo, torch.cuda, name, lambda *_, **__: 0)
         for kind in ("Float", "Double", "Long", "Int", "Byte", "Bool"):
-            replace(undo, torch.cuda, f"{kind}Tensor", getattr(torch, f"{kind}Tensor"))
-        replace(undo, torch.cuda, "device", nullcontext)
-        replace(undo, torch, "Generator", _CpuGenerator)
+            patch(undo, torch.cuda, f"{kind}Tensor", getattr(torch, f"{kind}Tensor"))
+        patch(undo, torch.cuda, "device", nullcontext)
+        patch(undo, torch, "Generator", _CpuGenerator)
         yield
 
 

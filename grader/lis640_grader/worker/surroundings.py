@@ -1,4 +1,4 @@
-"""The state that code is called in, and the care to put the caller's own back afterwards."""
+"""Sets the streams, seeds, dtype and threads that code runs with, and restores them afterwards."""
 
 import io
 import random
@@ -6,14 +6,23 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 
-from .patching import replace
 from .progress_bars import silence_progress_bars
 
 MAX_PRINTED = 1000
+
+
+def patch(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
+    """Sets an attribute until `undo` closes."""
+    if name in vars(owner):
+        undo.callback(setattr, owner, name, vars(owner)[name])
+    else:
+        undo.callback(delattr, owner, name)
+    setattr(owner, name, value)
 
 
 class Printed(io.StringIO):
@@ -37,15 +46,15 @@ def surroundings(float32: bool) -> Iterator[Printed]:
         undo.callback(torch.set_grad_enabled, torch.is_grad_enabled())
         torch.set_default_dtype(torch.float32 if float32 else torch.float64)
         torch.set_grad_enabled(True)
-        replace(undo, sys, "stdin", io.StringIO())
-        replace(undo, sys, "stdout", printed)
-        replace(undo, sys, "stderr", Printed())
+        patch(undo, sys, "stdin", io.StringIO())
+        patch(undo, sys, "stdout", printed)
+        patch(undo, sys, "stderr", Printed())
         silence_progress_bars(undo)
         yield printed
 
 
 def seed_everything(seed: int) -> None:
-    """So that the same code always gets the same grade."""
+    """Seeds the random generators, so that the same code always gets the same grade."""
     torch.default_generator.manual_seed(seed)
     np.random.seed(seed)
     random.seed(seed)
@@ -62,7 +71,7 @@ def random_state_kept() -> Iterator[None]:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """As in a worker. Cases are tiny, so more threads would only wait for each other."""
+    """Holds torch to one thread, as in a worker. On tiny cases, more would only wait."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

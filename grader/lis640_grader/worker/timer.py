@@ -18,7 +18,7 @@ class _OutOfTime(KeyboardInterrupt):
 
 @contextmanager
 def cpu_limit(limits: Limits) -> Iterator[None]:
-    """Where there is no such timer, as on Windows, only the user can interrupt."""
+    """Raises Stopped at the CPU limit. Windows has no such timer: only the user can interrupt."""
 
     def stop(*_: object) -> None:
         raise _OutOfTime

@@ -26,7 +26,7 @@ def owner(tensor: Tensor) -> Tensor:
 
 
 class Weights:
-    """A tensor gets its values at its first use, so a layer that is used twice shows."""
+    """Fills each parameter at its first use, so that a layer that is used twice shows."""
 
     def __init__(self, seed: int) -> None:
         self.seed = seed

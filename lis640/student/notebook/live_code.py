@@ -15,7 +15,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from lis640_grader.reading import Definition
-from lis640_grader.reading.shapes import is_stub
+from lis640_grader.reading.syntax import is_stub
 from lis640_grader.sandbox import Limits
 from lis640_grader.wire import Plan, Run
 from lis640_grader.worker.running import Runner

@@ -25,7 +25,7 @@ _SCHEDULER = Scheduler(learning_steps=[timedelta(0)], relearning_steps=[timedelt
 
 
 @dataclass(frozen=True)
-class Record:
+class PracticeRecord:
     """How one template has gone so far."""
 
     card: Card
@@ -42,10 +42,10 @@ class Record:
 class History:
     path: Path
 
-    def records(self) -> dict[str, Record]:
+    def records(self) -> dict[str, PracticeRecord]:
         with self._transaction() as database:
             rows = database.execute("SELECT * FROM cards").fetchall()
-        return {name: Record(Card.from_json(card), *counts) for name, card, *counts in rows}
+        return {name: PracticeRecord(Card.from_json(card), *counts) for name, card, *counts in rows}
 
     def add(self, question: Question, mark: Mark, hinted: bool, now: datetime) -> None:
         name, is_correct = question.template, mark.status == "correct"

@@ -14,7 +14,7 @@ from lis640_grader.questions import Plot
 _COLOURS = {"quiet": "#888", "good": "#2a9d4a", "bad": "#e0483e", "warning": "#c07c00"}
 
 
-class Notebook:
+class NotebookScreen:
     def heading(self, text: str) -> None:
         self.prose(f"---\n\n#### {text}")
 

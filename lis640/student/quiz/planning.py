@@ -6,14 +6,14 @@ from datetime import datetime
 from random import Random
 
 from lis640.student.quiz.bank import Source
-from lis640.student.quiz.history import Record
+from lis640.student.quiz.history import PracticeRecord
 from lis640_grader.questions import Question
 
-Records = Mapping[str, Record]
+Records = Mapping[str, PracticeRecord]
 
 
 def due(sources: Sequence[Source], records: Records, now: datetime) -> list[Source]:
-    """Longest overdue first."""
+    """The questions that are due for review, longest overdue first."""
     found = [s for s in sources if s.name in records and records[s.name].card.due <= now]
     return sorted(found, key=lambda source: records[source.name].card.due)
 
@@ -30,7 +30,7 @@ def by_need(
 
 
 def questions(sources: Sequence[Source], rng: Random) -> Iterator[Question]:
-    """Round after round, without end. None comes twice until a round brings nothing new."""
+    """Endless questions from each source in turn. None recurs until a round brings no new one."""
     asked: set[object] = set()
     while sources:
         before = len(asked)

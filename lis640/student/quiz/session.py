@@ -1,4 +1,4 @@
-"""The course of a quiz, whatever screen it is taken on."""
+"""Asks a quiz's questions and reacts to the answers, on any screen."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

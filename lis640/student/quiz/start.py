@@ -66,9 +66,9 @@ def own_progress(files: Sequence[Path] = ()) -> list[planning.TopicProgress]:
 def _screen() -> Screen:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
-        from lis640.student.quiz.notebook import Notebook
+        from lis640.student.quiz.notebook import NotebookScreen
 
-        return Notebook()
-    from lis640.student.quiz.terminal import Terminal
+        return NotebookScreen()
+    from lis640.student.quiz.terminal import TerminalScreen
 
-    return Terminal()
+    return TerminalScreen()

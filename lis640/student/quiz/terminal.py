@@ -28,7 +28,7 @@ _STYLES = {
 }
 
 
-class Terminal:
+class TerminalScreen:
     def __init__(self) -> None:
         with contextlib.suppress(ImportError):  # Windows edits lines without it.
             import readline  # noqa: F401

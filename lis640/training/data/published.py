@@ -17,7 +17,7 @@ VALIDATION_FRACTION = 0.1
 
 
 @dataclass(frozen=True)
-class Source:
+class PublishedDataset:
     name: str
     url: str
     checksums: Mapping[str, str]  # each file's MD5, as its makers publish it
@@ -28,7 +28,7 @@ class Source:
         return re.sub(r"[-_ ]", "", name.lower()) == self.name.replace("-", "")
 
 
-MNIST = Source(
+MNIST = PublishedDataset(
     "mnist",
     "https://ossci-datasets.s3.amazonaws.com/mnist/",
     {
@@ -40,7 +40,7 @@ MNIST = Source(
     tuple("0123456789"),
     mirrorable=False,
 )
-FASHION_MNIST = Source(
+FASHION_MNIST = PublishedDataset(
     "fashion-mnist",
     "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/",
     {
@@ -53,7 +53,7 @@ FASHION_MNIST = Source(
     + ("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
     mirrorable=True,
 )
-CIFAR10 = Source(
+CIFAR10 = PublishedDataset(
     "cifar-10",
     "https://www.cs.toronto.edu/~kriz/",
     {"cifar-10-binary.tar.gz": "c32a1d4ab5d03f1284b67883e8d87530"},
@@ -64,7 +64,7 @@ PUBLISHED = (MNIST, FASHION_MNIST, CIFAR10)
 DEBIAN_DATA = Path("/usr/share/datasets")
 
 
-def read_published(source: Source, folder: Path | None) -> Dataset:
+def read_published(source: PublishedDataset, folder: Path | None) -> Dataset:
     """Validation images are held out of the published training set. The test set is whole."""
     if folder is None:
         installed = DEBIAN_DATA / source.name
@@ -75,7 +75,7 @@ def read_published(source: Source, folder: Path | None) -> Dataset:
     return Dataset(source.name, source.classes, *parts, test, source.mirrorable)
 
 
-def download(source: Source) -> Path:
+def download(source: PublishedDataset) -> Path:
     """Fetches the files that the cache lacks or holds damaged, and returns their folder."""
     import pooch
 
@@ -96,7 +96,7 @@ def download(source: Source) -> Path:
     return folder
 
 
-def _places(source: Source, folder: Path) -> list[Path]:
+def _places(source: PublishedDataset, folder: Path) -> list[Path]:
     """Where the files may be: in a folder named after the data set, as torchvision keeps them,
     or else in the folder itself."""
     if not folder.is_dir():
@@ -117,7 +117,7 @@ def _require(places: list[Path], *names: str) -> Path:
     raise InputError(f"{places[0]} lacks the file {names[0]}.")
 
 
-def _read_idx(source: Source, places: list[Path]) -> tuple[Images, Images]:
+def _read_idx(source: PublishedDataset, places: list[Path]) -> tuple[Images, Images]:
     unpacked = {name: name.removesuffix(".gz") for name in source.checksums}
     files = [
         _require(places, name, plain, plain.replace("-idx", ".idx"))

@@ -14,7 +14,9 @@ JOINERS = ("if", "else", "and", "or", ",", ";", ":", "?")
 _ADVICE = "Give one formula. Write cases as in: a if x > 0 else b."
 
 
-class Item(NamedTuple):
+class Clause(NamedTuple):
+    """A value or a condition, with the words and signs that stand before it."""
+
     joiners: list[Token]
     position: int
     node: Node
@@ -23,40 +25,42 @@ class Item(NamedTuple):
         return any(token.kind == kind for token in self.joiners)
 
 
-def assemble(items: list[Item], trailing: list[Token]) -> Node:
-    for token in items[0].joiners:
+def assemble(clauses: list[Clause], trailing: list[Token]) -> Node:
+    for token in clauses[0].joiners:
         if token.kind not in ("if", ";"):
             raise Unreadable(f"'{token.text}' does not fit here.", token.position)
     for token in trailing:
         if token.kind not in ("else", ",", ";") and trailing[-1].kind not in ("else", ",", ";"):
             raise Unreadable("The formula stops short.", token.position)
-    items = _joined(_joined(items, "and"), "or")
+    clauses = _joined(_joined(clauses, "and"), "or")
     ends_in_else = any(token.kind == "else" for token in trailing)
-    if len(items) == 1 and not ends_in_else and not items[0].follows("if"):
-        return items[0].node
-    parts = [part for pair in zip(items[::2], items[1::2], strict=False) for part in _case(*pair)]
-    last = items[-1]
-    if len(items) % 2 == 0 and not ends_in_else:
+    if len(clauses) == 1 and not ends_in_else and not clauses[0].follows("if"):
+        return clauses[0].node
+    parts = [
+        part for pair in zip(clauses[::2], clauses[1::2], strict=False) for part in _case(*pair)
+    ]
+    last = clauses[-1]
+    if len(clauses) % 2 == 0 and not ends_in_else:
         return Node("cases", tuple(parts))
-    if len(items) % 2 == 0 or not parts or last.follows("if") or last.follows("or"):
+    if len(clauses) % 2 == 0 or not parts or last.follows("if") or last.follows("or"):
         raise Unreadable(_ADVICE, last.position)
     return Node("cases", (*parts, last.node))
 
 
-def _joined(items: list[Item], word: str) -> list[Item]:
+def _joined(clauses: list[Clause], word: str) -> list[Clause]:
     """Joins conditions by `and` or `or`. Between a condition and a value, `and` is a comma."""
-    joined = items[:1]
-    for item in items[1:]:
+    joined = clauses[:1]
+    for clause in clauses[1:]:
         left = joined[-1].node
-        is_link = [token.kind for token in item.joiners] == [word]
-        if is_link and left.is_condition and item.node.is_condition:
-            joined[-1] = joined[-1]._replace(node=Node(word, (left, item.node)))
+        is_link = [token.kind for token in clause.joiners] == [word]
+        if is_link and left.is_condition and clause.node.is_condition:
+            joined[-1] = joined[-1]._replace(node=Node(word, (left, clause.node)))
         else:
-            joined.append(item)
+            joined.append(clause)
     return joined
 
 
-def _case(first: Item, second: Item) -> tuple[Node, Node]:
+def _case(first: Clause, second: Clause) -> tuple[Node, Node]:
     if not second.follows("else") and not second.follows("or"):
         if second.node.is_condition and not first.follows("if"):
             return first.node, second.node

@@ -5,7 +5,7 @@ import socket
 import tempfile
 from pathlib import Path
 
-from . import probe
+from . import self_test_entry
 from .contract import Limits, Stopped
 from .libraries import secret_packages
 from .sandbox import Sandbox
@@ -16,7 +16,7 @@ LIMITS = Limits(cpu_seconds=0.2, memory_mb=16)
 def try_confinement() -> dict[str, bool]:
     """For each thing that submitted code should not do, whether it was stopped."""
     with (
-        Sandbox(probe.__name__, trust=True) as sandbox,
+        Sandbox(self_test_entry.__name__, trust=True) as sandbox,
         tempfile.TemporaryDirectory() as folder,
         socket.create_server(("127.0.0.1", 0)) as server,
     ):
@@ -42,6 +42,6 @@ def try_confinement() -> dict[str, bool]:
 def _stopped(sandbox: Sandbox, request: str) -> bool:
     with sandbox.spawn() as worker:
         try:
-            return worker.ask(os.fsencode(request), LIMITS) == probe.REFUSED
+            return worker.ask(os.fsencode(request), LIMITS) == self_test_entry.REFUSED
         except Stopped as stopped:
             return stopped.cause != "crash"

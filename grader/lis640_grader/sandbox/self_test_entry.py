@@ -1,4 +1,4 @@
-"""An entry that tries, harmlessly, what confinement forbids. `trial` sets up its targets."""
+"""A sandbox entry that harmlessly tries what confinement forbids, on targets from `self_test`."""
 
 import os
 import socket

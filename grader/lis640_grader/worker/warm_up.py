@@ -18,9 +18,9 @@ _METHODS = "exp log sqrt abs neg sign tanh sigmoid clone t flatten float double 
 _REDUCTIONS = "sum mean max min amax argmax var std softmax logsumexp unsqueeze squeeze"
 
 
-def rehearse() -> None:
+def warm_up() -> None:
     calls = (Call(pack((np.ones((2, 2)), 1)), [VALUE, VALUE]),) * 10
-    plan = Plan(("rehearsal",), calls, None, "torch", banned=("cumsum", AUTOGRAD))
+    plan = Plan(("warm_up",), calls, None, "torch", banned=("cumsum", AUTOGRAD))
     Runner(plan).run(lambda: [_everyday_calls])
 
 

@@ -1,4 +1,4 @@
-"""A cell is what confines one worker at a time: a scratch folder, a ruleset and a user id."""
+"""A jail confines one worker at a time: a scratch folder, a ruleset and a user id."""
 
 import itertools
 import os
@@ -21,15 +21,15 @@ OOM_SCORE, STATM = Path("/proc/self/oom_score_adj"), Path("/proc/self/statm")
 
 
 @dataclass(frozen=True)
-class Cell:
+class Jail:
     folder: Path
     ruleset: int | None
     uid: int
     hidden: frozenset[Path]
 
 
-class Cells:
-    """Builds cells, and lends clean ones again, because a ruleset takes milliseconds to build."""
+class JailPool:
+    """Builds jails, and lends clean ones again, because a ruleset takes milliseconds to build."""
 
     def __init__(self, entry: str, folder: Path) -> None:
         self._entry, self._folder = entry, folder
@@ -37,32 +37,32 @@ class Cells:
         self._filter = syscalls.compile_filter() if self._protection.seccomp else None
         self._pid = os.getpid()
         self._hidden: frozenset[Path] = frozenset()
-        self._free: list[Cell] = []
+        self._free: list[Jail] = []
         self._numbers = itertools.count()
 
     def hide(self, paths: set[Path]) -> None:
         self._hidden |= paths
         while self._free:
-            self._demolish(self._free.pop())
+            self._remove(self._free.pop())
 
-    def take(self) -> Cell:
+    def take(self) -> Jail:
         return self._free.pop() if self._free else self._build()
 
-    def give_back(self, cell: Cell) -> None:
+    def give_back(self, jail: Jail) -> None:
         with suppress(OSError):
-            if cell.hidden is self._hidden and not any(cell.folder.iterdir()):
-                self._free.append(cell)
+            if jail.hidden is self._hidden and not any(jail.folder.iterdir()):
+                self._free.append(jail)
                 return
-        self._demolish(cell)
+        self._remove(jail)
 
-    def _build(self) -> Cell:
+    def _build(self) -> Jail:
         folder = Path(tempfile.mkdtemp(prefix="scratch-", dir=self._folder))
         uid = FIRST_UID + next(self._numbers) % UIDS
         if self._protection.drops_root:
             with suppress(OSError):  # `_leave_root` decides whether this matters
                 os.chown(folder, uid, uid)
         ruleset = self._ruleset(folder) if self._protection.landlock_abi else None
-        return Cell(folder, ruleset, uid, self._hidden)
+        return Jail(folder, ruleset, uid, self._hidden)
 
     def _ruleset(self, folder: Path) -> int:
         grants = [
@@ -72,29 +72,29 @@ class Cells:
         own = [(path, kernel.READ | kernel.WRITE) for path in (folder, Path(os.devnull))]
         return kernel.landlock_ruleset(grants + own)
 
-    def _demolish(self, cell: Cell) -> None:
-        scratch.remove(cell.folder)
-        if cell.ruleset is not None:
-            os.close(cell.ruleset)
+    def _remove(self, jail: Jail) -> None:
+        scratch.remove(jail.folder)
+        if jail.ruleset is not None:
+            os.close(jail.ruleset)
 
-    def enter(self, cell: Cell) -> None:
-        """In a fresh fork: gives up, for good, everything that the cell does not allow."""
-        os.chdir(cell.folder)
-        os.environ.update(home_variables(cell.folder))
+    def enter(self, jail: Jail) -> None:
+        """In a fresh fork: gives up, for good, everything that the jail does not allow."""
+        os.chdir(jail.folder)
+        os.environ.update(home_variables(jail.folder))
         tempfile.tempdir = None
         _limit_resources()
         if self._protection.drops_root:
-            _leave_root(cell)
+            _leave_root(jail)
         else:
             kernel.keep_capabilities(0)
         kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear it
         if os.getppid() != self._pid:
             raise SandboxError("The warm process has ended.")
         kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
-        if cell.ruleset is None:
-            _check_permissions(cell, libraries.python_code(self._entry))
+        if jail.ruleset is None:
+            _check_permissions(jail, libraries.python_code(self._entry))
         else:
-            kernel.enter_landlock(cell.ruleset)
+            kernel.enter_landlock(jail.ruleset)
         if self._filter is None:
             _lower(resource.RLIMIT_NPROC, 0)
         else:
@@ -116,30 +116,30 @@ def _lower(kind: int, limit: int) -> None:
         resource.setrlimit(kind, (limit, limit))
 
 
-def _leave_root(cell: Cell) -> None:
+def _leave_root(jail: Jail) -> None:
     """Under Landlock one capability stays, to reach a Python that lies in a private folder."""
     kept = 0
-    if cell.ruleset is not None:
+    if jail.ruleset is not None:
         held = kernel.capabilities()
         kept = held & kernel.CAP_DAC_READ_SEARCH or held & kernel.CAP_DAC_OVERRIDE
         kernel.prctl(kernel.PR_SET_KEEPCAPS, 1)
     try:
         os.setgroups([])
-        os.setresgid(cell.uid, cell.uid, cell.uid)
-        os.setresuid(cell.uid, cell.uid, cell.uid)
+        os.setresgid(jail.uid, jail.uid, jail.uid)
+        os.setresuid(jail.uid, jail.uid, jail.uid)
     except OSError:  # a container with no other users; Landlock holds for root too
-        if cell.ruleset is None:
+        if jail.ruleset is None:
             raise
     kernel.keep_capabilities(kept)
 
 
-def _check_permissions(cell: Cell, needed: list[Path]) -> None:
+def _check_permissions(jail: Jail, needed: list[Path]) -> None:
     """Without Landlock only file permissions keep secrets, so each worker tries them first."""
-    for path in sorted(cell.hidden):
+    for path in sorted(jail.hidden):
         if os.access(path, os.R_OK) or (os.access(path, os.X_OK) and path.is_dir()):
             raise SandboxError(f"Students' code could read {path}. Run: chmod go-rwx {path}")
-    for path in [*needed, Path(os.__file__), cell.folder]:
-        if path not in cell.hidden and not os.access(path, os.R_OK):
+    for path in [*needed, Path(os.__file__), jail.folder]:
+        if path not in jail.hidden and not os.access(path, os.R_OK):
             raise SandboxError(
                 f"Students' code needs {path}, which only root can reach. "
                 "Keep Python and the temporary folder where every user can read, such as /opt."

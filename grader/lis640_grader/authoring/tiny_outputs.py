@@ -17,7 +17,7 @@ def floors_of(
     arguments: Arguments,
     rerun: Callable[[Arguments], Run],
 ) -> dict[str, float]:
-    """A zero with rounding errors is tiny too, but does not survive a nudge to the inputs."""
+    """The size of each tiny output. Mere rounding errors are left out: a nudge changes them."""
     outputs = _by_name(run, names)
     sizes = {name: float(np.abs(numbers).max(initial=0)) for name, numbers in outputs.items()}
     small = {name: size for name, size in sizes.items() if 0 < size < FLOOR}
