@@ -11,7 +11,7 @@ _HOMES = {
     "check": "student.notebook.checks",
     "quiz": "student.quiz.start",
     "show": "student.notebook.showing",
-    "start": "student.notebook.session",
+    "start": "live.start",
 }
 
 

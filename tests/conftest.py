@@ -88,17 +88,17 @@ def open_page():
 @pytest.fixture(scope="session")
 def grade(home):
     """Grades source text in a real confined worker, without paying for a command each time."""
-    from lis640.assessment.source import Assignment
-    from lis640.marking.submission import start_sandbox
+    from lis640.assessment.source import Source
+    from lis640.student.sandbox import start_sandbox
     from lis640_grader.reading import submission_from_files
 
-    course = Assignment()
+    course = Source()
 
     def run(source, *names, assignment=course, seed=1):
         text = "import math\nimport numpy as np\nimport torch\nimport torch.nn.functional as F\n"
         files = {"answers.py": (text + textwrap.dedent(source)).encode()}
         called = [name for name in assignment.course.listings if f"def {name}(" in source]
-        scheme = assignment.scheme(names, seed, called)
+        scheme = assignment.scheme(names, called, seed)
         sandbox.prepare(scheme.grader.plans())
         results = scheme.grade(submission_from_files("sample", files), sandbox.lane()).exercises
         return results if len(results) > 1 else results[0]

@@ -6,7 +6,10 @@ Any string here may hold a student's text.
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["passed", "failed", "error", "timeout", "forbidden", "missing"]
+# The last two are of tasks that await a person's mark, and that have one.
+Status = Literal[
+    "passed", "failed", "error", "timeout", "forbidden", "missing", "pending", "marked"
+]
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class SubmissionResult:
     id: str
     exercises: tuple[ExerciseResult, ...]
     notes: tuple[str, ...] = ()  # about the files, such as a cell that does not parse
+    basis: str = ""  # words for which list of tasks was graded
 
     @property
     def score(self) -> float:

@@ -21,6 +21,12 @@ class LateTable(Struct, frozen=True, forbid_unknown_fields=True):
     max_days: Annotated[int, Meta(ge=0)] | None = None
 
 
+class Lateness(Struct, frozen=True):
+    days: int = 0
+    share_lost: float = 0
+    doubt: str = ""  # why it is not known
+
+
 class LatePolicy(Struct, frozen=True):
     due: datetime
     rules: LateTable
@@ -41,10 +47,15 @@ class LatePolicy(Struct, frozen=True):
             math.ceil(overdue / DAY) if overdue > timedelta(minutes=self.rules.grace_minutes) else 0
         )
 
-    def share_lost(self, days: int) -> float:
+    def lateness(self, submitted: datetime, extended: datetime | None) -> Lateness:
+        days = self.days_late(submitted, extended or self.due)
         if self.rules.max_days is not None and days > self.rules.max_days:
-            return 1
-        return min(1, days * self.rules.percent_per_day / 100)
+            return Lateness(days, 1)
+        return Lateness(days, min(1, days * self.rules.percent_per_day / 100))
+
+    @property
+    def costs_anything(self) -> bool:
+        return self.rules.percent_per_day > 0 or self.rules.max_days is not None
 
 
 def late_policy(due: Any, rules: LateTable, extensions: Mapping[str, Any]) -> LatePolicy | None:

@@ -1,22 +1,19 @@
 """Draws papers. A question depends on the seed, its owner and its template, and nothing else."""
 
 import hashlib
-import re
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from lis640.assessment.model import Outline, Owner, Paper
-from lis640.gradebook.arrivals import page_name
-from lis640.intake.rosters import Roster, id_key
+from lis640.assessment.roster import Roster, id_key
+from lis640.storage.files import safe_stem
+from lis640.student.stamps import stamp_of_number
+from lis640_grader.errors import InputError
 from lis640_grader.questions import Question, Template
 from lis640_grader.questions.model import LETTERS
-
-# Consonants alone spell no word, and no spreadsheet takes them for a number.
-_ALPHABET = "BCDFGHJKLMNPQRSTVWXZ"
-STAMPED = "# Paper "
-_STAMP = re.compile(f"{STAMPED}([{_ALPHABET}]{{4}}-[{_ALPHABET}]{{4}})")
 
 
 def derived_seed(seed: int, *words: str) -> int:
@@ -25,16 +22,28 @@ def derived_seed(seed: int, *words: str) -> int:
     return int.from_bytes(digest[:8]) >> 1
 
 
+def draw_templates(free: list[Template], count: int, seed: int) -> list[Template]:
+    """From each topic in turn, and those that vary before those that do not."""
+    if count > len(free):
+        raise InputError(f"It draws {count}, but its topics have only {len(free)} left.")
+    ranked = sorted(free, key=lambda template: derived_seed(seed, "draw", template.name))
+    ranked.sort(key=lambda template: not template.varies())
+    topics = dict.fromkeys(template.topic for template in ranked)
+    by_topic = [[template for template in ranked if template.topic == topic] for topic in topics]
+    in_turn = filter(None, itertools.chain(*itertools.zip_longest(*by_topic)))
+    return sorted(itertools.islice(in_turn, count), key=free.index)
+
+
 def new_owners(papers: Sequence[Paper], roster: Roster | None, versions: int) -> Iterator[Owner]:
     """Whoever has no paper yet: of the roster or, without one, of the versions."""
     known = {_identity(paper.owner) for paper in papers}
-    pages = {f"{paper.owner.stem}.html".casefold() for paper in papers}
+    stems = {paper.owner.stem.casefold() for paper in papers}
     people = [Owner(p.id, p.name, p.aliases) for p in roster.people] if roster else []
     for owner in people or [Owner(letter=letter) for letter in LETTERS[:versions]]:
         if _identity(owner) not in known:
-            page = page_name(owner.id or f"version-{owner.letter}", pages)
-            pages.add(page.casefold())
-            yield replace(owner, stem=page.removesuffix(".html"))
+            stem = safe_stem(owner.id or f"version-{owner.letter}", stems)
+            stems.add(stem.casefold())
+            yield replace(owner, stem=stem)
 
 
 def draw_paper(
@@ -42,18 +51,13 @@ def draw_paper(
 ) -> Paper:
     questions = {
         name: templates[name].generate(derived_seed(seed, owner.id, owner.letter, name))
-        for name in outline.generated
+        for name in outline.questions
     }
     asked = [
         f"{name} {question.prompt} {question.answer.form}" for name, question in questions.items()
     ]
     number = derived_seed(seed, "stamp", outline.title, owner.id, owner.letter, *asked)
-    stamp = "".join(_ALPHABET[number // len(_ALPHABET) ** at % len(_ALPHABET)] for at in range(8))
-    return Paper(owner, f"{stamp[:4]}-{stamp[4:]}", questions)
-
-
-def stamps_in(texts: Iterable[str]) -> set[str]:
-    return {stamp for text in texts for stamp in _STAMP.findall(text)}
+    return Paper(owner, stamp_of_number(number), questions)
 
 
 def draw_pool(template: Template, seed: int, size: int) -> list[Question]:

@@ -32,19 +32,21 @@ class Confined(AbstractOtterPlugin):  # type: ignore[misc]
                 shutil.move(path, received)
         notebook.write_bytes(ipynb_bytes([]) if notebook.suffix == ".ipynb" else b"")
         keys, trust = root / "source/files" / FOLDER / KEYS, os.environ.get("LIS640_TRUST") == "1"
-        self._report = grade_folder(received, keys, [folder, root / "results"], trust)
+        self._report, self._questions = grade_folder(
+            received, keys, [folder, root / "results"], trust
+        )
 
     def before_execution(self, submission: Any) -> Any:
         submission.cells = []
         return submission
 
     def after_grading(self, results: Any) -> None:
-        for result in (*self._report.exercises, *self._report.questions):
+        for result in (*self._report.exercises, *self._questions):
             file = results.get_result(result.name)
             case, passed = file.test_cases[0], result.status == "passed"
             file.test_case_results = [TestCaseResult(case, as_text([result]), passed)]
             file.update_score(result.score)
-        for result in self._report.questions:
+        for result in self._questions:
             # Otter would tell students that a file with only hidden cases has passed.
             file = results.get_result(result.name)
             note = "It can be read. Whether it is right is shown with the grades."

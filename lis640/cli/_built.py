@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from lis640.assessment.model import INSTRUCTOR, STORED, STUDENT, points_text
+from lis640.assessment.model import INSTRUCTOR, STORED, STUDENT
 from lis640.cli._summary import Section, print_sections
 from lis640.publish.exam import KEYS, LMS, NOTEBOOKS, PAPERS, Built
 from lis640.publish.lms import NOTES
 from lis640.publish.pdf.printing import is_printable
+from lis640.render.words import counted, points_text
 
 
 def show_built(built: Built) -> None:
@@ -17,9 +18,9 @@ def _sections(built: Built) -> Iterator[Section]:
     outline, papers, added = built.exam.outline, built.exam.papers, built.added
     kept = len(papers) - len(added)
     letters = ", ".join(filter(None, (paper.owner.letter for paper in added)))
-    made = f"{len(added)} new paper{'s' * (len(added) != 1)}{f' ({letters})' * bool(letters)}"
-    size = f"{len(outline.tasks)} questions, {points_text(outline.points)}"
-    yield outline.title, [size, made + f", and {kept} kept as built" * bool(kept)]
+    made = counted(len(added), "new paper") + (f" ({letters})" if letters else "")
+    size = f"{counted(len(outline.tasks), 'question')}, {points_text(outline.points)}"
+    yield outline.title, [size, f"{made}, and {kept} kept as built" if kept else made]
     public = {
         f"{NOTEBOOKS}/": "a notebook each",
         f"{PAPERS}/": "the same papers, to print",

@@ -21,14 +21,14 @@ _USES = {
 
 
 def show_release(console: Console, released: Released, path: Path, folder: Path) -> None:
-    console.print(plain(f"{released.homework.title}: {released.homework.contents}", "bold"))
+    console.print(plain(f"{released.handout.outline.title}: {released.handout.contents}", "bold"))
     for name, size in released.sizes.items():
         if use := next((use for end, use in _USES.items() if name.endswith(end)), None):
             console.print(plain(f"\n{folder / name}", "cyan"), soft_wrap=True)
             console.print(f"    {use} ({decimal(size, precision=0)})", end="")
     console.print("\n")
-    for name in released.written.kept:
-        new = f" The new one is {folder / ASIDE / name}." * (name in released.written.aside)
+    for name in released.edited.kept:
+        new = f" The new one is {folder / ASIDE / name}." if name in released.edited.aside else ""
         console.print(plain(f"{folder / name} was edited, so it is left as it is.{new}", "yellow"))
     if released.held_back:
         changed = f"Changed since the first release: {', '.join(released.held_back)}."

@@ -5,16 +5,19 @@ import statistics
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
 from lis640.gradebook.groups import group_id, wrong_answers
-from lis640.gradebook.standings import Standing
-from lis640.publish.grades import Move, Published
+from lis640.gradebook.ledger import ABSENT, Entry, HandMark, Ledger, Undo, author_of
+from lis640.gradebook.marks import Mark
+from lis640.gradebook.review import Doubt
+from lis640.gradebook.standings import Standing, Standings
+from lis640.publish.grades import Move, Publication
 from lis640.render.as_json import submission_data
+from lis640.render.words import counted, first_few
 from lis640_grader.result import SubmissionResult
 
 MAX_LINES, MAX_MOVES, MAX_MISTAKES, MAX_NAMES = 12, 50, 5, 6
@@ -22,139 +25,191 @@ MAX_LINES, MAX_MOVES, MAX_MISTAKES, MAX_NAMES = 12, 50, 5, 6
 Section = tuple[str, list[str]]  # a title and its lines
 
 
-def show(published: Published, as_json: bool = False, marked: int | None = None) -> None:
+def show(published: Publication, as_json: bool = False, marked: int | None = None) -> None:
     """`marked` is how many submissions this run had to mark."""
     if as_json:
-        click.echo(class_json(published, marked=marked or 0))
+        click.echo(json.dumps(_class_data(published) | {"marked": marked or 0}))
         print_sections([("Note", published.remarks)], err=True)
     else:
         print_sections(_sections(published, marked))
 
 
-def show_feedback(published: Published, path: Path) -> None:
-    """In full, for the one submission that came from this path."""
+def show_feedback(published: Publication, download: str) -> None:
+    """In full, for the one submission that came from there."""
     from lis640.render.terminal import open_console, show_submission
 
-    for s in published.standings:
-        if s.receipt and s.receipt.download == str(path.resolve()):
-            result = SubmissionResult(s.id, s.exercises, s.receipt.notes)
-            show_submission(open_console(), result, published.setup.basis)
+    for student in published.standings.students:
+        if student.receipt and student.receipt.download == download:
+            show_submission(open_console(), _result(student))
             click.echo()
 
 
-def show_changes(published: Published, as_json: bool, students: int) -> None:
+def show_adjusted(published: Publication, made: Sequence[Entry], as_json: bool) -> None:
+    """With whatever of other people's it took the place of, and what is now in doubt."""
     if as_json:
         show(published, as_json)
         return
-    done = [f"{students} student{'s' * (students != 1)}. {published.folder} is up to date."]
-    print_sections([("Adjusted", done), _moves(published), ("Note", published.remarks)])
-
-
-def class_json(published: Published, **more: Any) -> str:
-    standings = published.standings
-    return json.dumps(
-        {
-            "submissions": [_submission(standing) for standing in standings if standing.receipt],
-            "graded_on": published.setup.basis,
-            "missing": [
-                {"id": s.id, "name": s.name, "score": s.score} for s in standings if not s.receipt
-            ],
-            "review": msgspec.to_builtins(published.review),
-            "moved": msgspec.to_builtins(published.moved),
-            **more,
-        }
+    standings, keys = published.standings, {entry.student for entry in made}
+    done = (
+        f"{counted(len(keys), 'student')}. " if made else "Nothing was new, so nothing was added. "
+    )
+    earlier = [
+        standings.ledger.entries[number - 1]
+        for entry in made
+        for number in (entry.undoes if isinstance(entry, Undo) else getattr(entry, "replaces", ()))
+    ]
+    ours = [s for s in standings.students if not keys.isdisjoint(s.keys)]
+    print_sections(
+        [
+            ("Adjusted", [f"{done}{standings.book.folder} is up to date."]),
+            ("No longer counts", first_few([entry_line(entry) for entry in earlier], MAX_LINES)),
+            _moves(published),
+            ("To review", first_few(_doubts(d for s in ours for d in s.doubts), MAX_LINES)),
+            ("Note", published.remarks),
+        ]
     )
 
 
-def _submission(standing: Standing) -> dict[str, Any]:
-    assert standing.receipt
-    notes = (*standing.receipt.notes, *filter(None, [standing.problem]))
-    data = submission_data(SubmissionResult(standing.id, standing.exercises, notes))
-    for exercise, result in zip(data["exercises"], standing.exercises, strict=True):
-        exercise["group"] = group_id(result) if result.name in standing.marks else None
+def entry_line(entry: Entry, ledger: Ledger | None = None) -> str:
+    """With the `ledger`, it says if the entry no longer counts."""
+    when = f"{entry.at.astimezone():%Y-%m-%d %H:%M}" if entry.at else "undated"
+    whole = "total" if isinstance(entry, HandMark) else ""
+    about = " ".join(filter(None, [_student_of(entry) or "everyone", entry.task or whole]))
+    comment = f' "{entry.comment}"' if entry.comment else ""
+    fate = f" ({fate})" if ledger and (fate := ledger.fate_of(entry)) else ""
+    return f"#{entry.number}  {when}  {author_of(entry)}  {about}: {entry.words}{comment}{fate}"
+
+
+def entry_data(entry: Entry, ledger: Ledger) -> dict[str, Any]:
+    fields = msgspec.to_builtins(msgspec.structs.asdict(entry))
+    about = {"student": _student_of(entry), "what": entry.words, "fate": ledger.fate_of(entry)}
+    return {"kind": entry.__struct_config__.tag, **fields, **about}
+
+
+def _student_of(entry: Entry) -> str:
+    return entry.student.removeprefix(ABSENT)
+
+
+def _class_data(published: Publication) -> dict[str, Any]:
+    students = published.standings.students
+    return {
+        "submissions": [_submission(student) for student in students if student.receipt],
+        "graded_on": published.standings.setup.basis,
+        "missing": [
+            {"id": s.id, "name": s.name, "score": s.score} for s in students if not s.receipt
+        ],
+        "review": [{"id": d.id, "name": d.name, "reason": d.reason} for d in published.review],
+        "moved": msgspec.to_builtins(published.moved),
+    }
+
+
+def _result(student: Standing) -> SubmissionResult:
+    assert student.receipt
+    notes = (*student.receipt.notes, *filter(None, [student.problem]))
+    results = tuple(mark.result for mark in student.marks.values())
+    return SubmissionResult(student.id, results, notes, student.among.setup.basis)
+
+
+def _submission(student: Standing) -> dict[str, Any]:
+    data = submission_data(_result(student))
+    for shown, (name, mark) in zip(data["exercises"], student.marks.items(), strict=True):
+        shown |= _people_on(mark) | {
+            "group": group_id(mark.judged) if name in student.results else None
+        }
     return data | {
-        "score": standing.score or 0,
-        "name": standing.name,
-        "roster_id": standing.person.id if standing.person else None,
-        "status": standing.label,
-        "pending": standing.pending,
-        "problem": standing.problem or None,
-        "days_late": standing.lateness.days,
-        "late_penalty": standing.penalty,
+        "score": student.score or 0,
+        "name": student.name,
+        "roster_id": student.person.id if student.person else None,
+        "status": student.label,
+        "pending": student.pending,
+        "problem": student.problem or None,
+        "days_late": student.lateness.days,
+        "late_penalty": student.penalty,
         "adjustments": [
             {
-                "exercise": item or None,
-                "score": made.score,
-                "add": made.add,
-                "comment": made.comment,
+                "exercise": m.task or None,
+                "score": m.score,
+                "add": m.add,
+                "comment": m.comment,
+                "by": m.by,
             }
-            for item, made in standing.adjustments.items()
+            for m in student.adjustments
         ],
     }
 
 
-def _sections(published: Published, marked: int | None) -> Iterator[Section]:
-    standings, folder = published.standings, published.folder
+def _people_on(mark: Mark) -> dict[str, Any]:
+    """What a marker reads, and who gave the mark."""
+    response, decision, data = mark.response, mark.decision, dict[str, Any]()
+    if mark.judged.status == "pending":
+        data["response"] = {
+            "text": response.text,
+            "attachments": [a.name for a in response.attachments],
+        }
+    if mark.result.status == "marked":
+        last = decision.marks[-1]
+        data |= {"marked_by": author_of(last), "marked_at": msgspec.to_builtins(last.at)}
+    return data | {"message": decision.obstacle} if decision.obstacle else data
+
+
+def _sections(published: Publication, marked: int | None) -> Iterator[Section]:
+    standings, folder = published.standings, published.standings.book.folder
+    students = standings.students
+    most = MAX_LINES if folder else sys.maxsize  # or else there is no report to hold the rest
     if folder is None:
-        yield "Scores", _scores([standing for standing in standings if standing.receipt])
-    yield published.setup.title or "The class", list(_overview(published, marked))
-    mistakes = [group for group in wrong_answers(standings) if group.mistake][:MAX_MISTAKES]
+        yield "Scores", [_score_line(student) for student in students if student.receipt]
+    yield standings.outline.title or "The class", list(_overview(standings, marked))
+    mistakes = [group for group in wrong_answers(students) if group.mistake][:MAX_MISTAKES]
     yield "Commonest mistakes", [f"{len(group.members):>4}  {group.id}" for group in mistakes]
-    limit = (lambda lines, most: lines) if folder is None else _first
     yield _moves(published)
-    missing = [_who(standing.id, standing.name) for standing in standings if not standing.receipt]
-    yield "Missing", limit(missing, MAX_LINES)
-    yield "To review", limit(_doubts(published), MAX_LINES)
+    yield "Missing", first_few([_who(s.id, s.name) for s in students if not s.receipt], most)
+    yield "To review", first_few(_doubts(published.review), most)
     files = [f"{name:<12} {remark}".rstrip() for name, remark in published.files.items()]
     yield f"Written to {folder}", files
     advice = ["Nothing was saved. Add --out DIR for feedback pages, a report and spreadsheets."]
     yield "Note", published.remarks if folder else advice
 
 
-def _overview(published: Published, marked: int | None) -> Iterator[str]:
-    setup, standings = published.setup, published.standings
-    counts = Counter(standing.label for standing in standings)
+def _overview(standings: Standings, marked: int | None) -> Iterator[str]:
+    students, basis = standings.students, standings.setup.basis
+    counts = Counter(student.label for student in students)
     tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
     kept = counts["graded"] + counts["provisional"] - (marked or 0)
     yield tally + (f" ({marked} now, {kept} unchanged)" if marked is not None and kept > 0 else "")
-    names = ", ".join(_first(setup.names, MAX_NAMES))
-    yield f"Graded on {setup.basis}: {names}" if setup.basis else f"Graded on {names}"
-    if scores := [standing.score for standing in standings if standing.score is not None]:
-        mean, median = statistics.fmean(scores), statistics.median(scores)
-        yield f"Mean {round(mean, 2):g} and median {round(median, 2):g}, out of {setup.points:g}"
-    if late := sum(standing.lateness.days > 0 for standing in standings):
+    yield f"Graded on {basis}: {', '.join(first_few([*standings.terms], MAX_NAMES))}"
+    if scores := [student.score for student in students if student.score is not None]:
+        mean, median = round(statistics.fmean(scores), 2), round(statistics.median(scores), 2)
+        yield f"Mean {mean:g} and median {median:g}, out of {standings.points:g}"
+    if late := sum(student.lateness.days > 0 for student in students):
         yield f"{late} late"
+    if standings.dropped:
+        yield f"Dropped: {', '.join(first_few([s.id for s in standings.dropped], MAX_NAMES))}"
 
 
-def _scores(standings: Sequence[Standing]) -> list[str]:
-    return [
-        f"{_points(s.score):>7} / {s.max_score:g}  {_who(s.id, s.name)}"
-        + ("" if s.label == "graded" else f"  ({s.label})")
-        for s in standings
-    ]
+def _score_line(student: Standing) -> str:
+    line = (
+        f"{_points(student.score):>7} / {student.among.points:g}  {_who(student.id, student.name)}"
+    )
+    return line if student.label == "graded" else f"{line}  ({student.label})"
 
 
-def _moves(published: Published) -> Section:
-    return "Marks that moved", _first([_moved(move) for move in published.moved], MAX_MOVES)
+def _moves(published: Publication) -> Section:
+    return "Marks that moved", first_few([_moved(move) for move in published.moved], MAX_MOVES)
 
 
 def _moved(move: Move) -> str:
-    items = f" ({', '.join(move.items)})" if move.items else ""
-    return f"{_who(move.id, move.name)}: {_points(move.before)} -> {_points(move.after)}{items}"
+    tasks = f" ({', '.join(move.items)})" if move.items else ""
+    return f"{_who(move.id, move.name)}: {_points(move.before)} -> {_points(move.after)}{tasks}"
 
 
-def _doubts(published: Published) -> list[str]:
+def _doubts(doubts: Iterable[Doubt]) -> list[str]:
     students: dict[str, list[str]] = defaultdict(list)
-    for doubt in published.review:
+    for doubt in doubts:
         students[doubt.reason] += [_who(doubt.id, doubt.name)] if doubt.id else []
     return [
-        f"{', '.join(_first(who, MAX_NAMES))}: {reason}" if who else reason
+        f"{', '.join(first_few(who, MAX_NAMES))}: {reason}" if who else reason
         for reason, who in students.items()
     ]
-
-
-def _first(lines: list[str], most: int) -> list[str]:
-    return lines if len(lines) <= most + 1 else [*lines[:most], f"and {len(lines) - most} more"]
 
 
 def _who(id: str, name: str) -> str:

@@ -1,58 +1,85 @@
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
-from ._class_options import graded_folder
-from ._options import json_option
+from ._options import by_option, graded_folder, json_option
+
+
+def _numbers(_context: click.Context, _option: click.Parameter, typed: str) -> list[int]:
+    return [click.INT(number) for number in typed.replace(",", " ").split()]
 
 
 @click.command()
 @graded_folder
 @click.argument("students", nargs=-1)
-@click.option("--exercise", "--question", default="", help="Adjust this, and not the total.")
+@click.option(
+    "--task", "--exercise", "--question", default="", help="Adjust this, and not the total."
+)
 @click.option(
     "--group", default="", help="Adjust a group of wrong answers, as the report names it."
 )
 @click.option("--score", type=float, help="Give this score, whatever grading says.")
+@click.option(
+    "--rubric",
+    metavar="N,...",
+    default="",
+    callback=_numbers,
+    help="Give a written task the points of these items of its rubric.",
+)
 @click.option("--add", type=float, help="Add these points, or take them off.")
-@click.option("--comment", help="Put this on the feedback page.")
-@click.option("--undo", is_flag=True, help="Remove the adjustment and its comment.")
-@click.option("--drop", is_flag=True, help="Take the submission out of the gradebook.")
+@click.option("--comment", default="", help="Put this on the feedback page.")
+@click.option("--seen", is_flag=True, help="Settle the review entries, and change no points.")
+@click.option("--undo", is_flag=True, help="Take back your adjustments and comments, or a drop.")
+@click.option("--drop", is_flag=True, help="Take the submission out of the grades.")
+@by_option
 @json_option
 def command(
     folder: Path,
     students: tuple[str, ...],
-    exercise: str,
+    task: str,
     group: str,
     score: float | None,
+    rubric: list[int],
     add: float | None,
-    comment: str | None,
+    comment: str,
+    seen: bool,
     undo: bool,
     drop: bool,
+    by: str,
     as_json: bool,
 ) -> None:
-    """Change marks by hand, or comment on them.
+    """Give marks by hand, change them, or comment on them.
 
     FOLDER is a graded class's or an exam's. Name STUDENTS, or else a --group of wrong answers.
     A student is named by an id, a login, an email address or a name.
     """
-    from lis640.cli._summary import show_changes
-    from lis640.gradebook import adjusting
+    began = datetime.now(UTC)
+    from lis640.gradebook.adjusting import Adjuster
+    from lis640.gradebook.opening import open_grades
+    from lis640.publish.grades import publish
 
-    from ._grades import open_grades
+    from ._summary import show_adjusted
 
-    if bool(students) == bool(group) or (group and exercise):
+    is_mark = (score, add) != (None, None) or bool(rubric or (comment and not seen))
+    if bool(students) == bool(group) or (group and task):
         raise click.UsageError("Name some students, or else a --group.")
-    if ((score, add, comment) != (None, None, None)) + undo + drop != 1:
-        raise click.UsageError("Give --score, --add or --comment; or else --undo or --drop.")
-    if drop and (group or exercise):
+    if is_mark + seen + undo + drop != 1:
+        raise click.UsageError(
+            "Give --score, --rubric, --add or --comment; or else --seen, --undo or --drop."
+        )
+    if rubric and score is not None:
+        raise click.UsageError("--rubric gives the score. Leave out --score.")
+    if drop and (group or task):
         raise click.UsageError("--drop takes out a whole submission: name only the student.")
-    with open_grades(folder) as (book, publish):
-        chosen = adjusting.select(book, students, exercise, group)
+    adjuster = Adjuster(by, began, students, task, group)
+    with open_grades(folder) as book:
         if undo:
-            adjusting.undo(book, chosen)
+            made = adjuster.undo(book)
         elif drop:
-            adjusting.drop(book, chosen)
+            made = adjuster.drop(book)
+        elif seen:
+            made = adjuster.see(book, comment)
         else:
-            adjusting.adjust(book, chosen, score, add, comment)
-        show_changes(publish(), as_json, len(chosen.students))
+            made = adjuster.mark(book, score, add or 0, comment, rubric)
+        show_adjusted(publish(book, every_page=False), made, as_json)

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -19,13 +20,17 @@ def command(
 
     PATH is a notebook, a .py file, a folder or a zip. It is read exactly as grading will read it.
     """
-    from lis640.marking.submission import start_sandbox
     from lis640.student.kits import has_course
+    from lis640.student.sandbox import start_sandbox
 
     # With a kit, the code is the user's own.
     with start_sandbox(trust or not has_course()) as sandbox:
-        from lis640.student.checking import check_file, show_checks
-        from lis640.student.public import PublicCourse
+        from lis640.live.start import open_assignment
+        from lis640.student import checking
 
-        public = PublicCourse(assignment) if assignment else None
-        show_checks(lambda: check_file(path, public, only, sandbox), path, watch, as_json)
+        public = open_assignment(assignment).public if assignment else None
+        check = partial(checking.check_file, path, public, only, sandbox)
+        if watch:
+            checking.watch(check, path, as_json)
+        else:
+            checking.show_result(check(), as_json)

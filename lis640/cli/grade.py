@@ -1,9 +1,19 @@
+from functools import partial
 from pathlib import Path
 
 import click
 
-from ._class_options import out_option, regrade_option, roster_option
-from ._options import assignment_option, json_option, only_option, submission_path, trust_option
+from ._options import (
+    assignment_option,
+    cluster_option,
+    json_option,
+    only_option,
+    out_option,
+    regrade_option,
+    roster_option,
+    submission_path,
+    trust_option,
+)
 
 
 @click.command()
@@ -21,7 +31,7 @@ from ._options import assignment_option, json_option, only_option, submission_pa
 @roster_option
 @regrade_option
 @click.option("--jobs", type=click.IntRange(1, 1024), help="How many to grade at once.")
-@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@cluster_option
 @json_option
 @trust_option
 def command(
@@ -43,26 +53,28 @@ def command(
     PATH is a .py file, a notebook, a folder or a zip. Without --assignment or --only, the
     exercises that it defines are graded.
     """
-    if not (whole_class or out or roster or cluster):
-        _grade_one(path, assignment, only, seed, as_json, trust)
-        return
-    from lis640.marking.submission import asks_for_gpu
-    from lis640.marking.workers import on_cluster, on_this_machine
+    from lis640.marking.workers import Workers, asks_for_gpu
 
     gpu = asks_for_gpu(assignment)
-    place = on_cluster(cluster, trust, gpu) if cluster else on_this_machine(jobs, trust, gpu)
-    with place as graders:
-        from lis640.assessment.source import Assignment
-        from lis640.cli._summary import show, show_feedback
-        from lis640.marking.homework import Request, grade_class
+    if not (whole_class or out or roster or cluster):
+        _grade_one(path, assignment, only, seed, as_json, trust, gpu)
+        return
+    with Workers(trust, jobs, cluster) as workers:
+        workers.start(gpu)
+        from lis640.assessment.source import Source
+        from lis640.gradebook.opening import open_gradebook
+        from lis640.marking.homework import Request, grade_homework
+        from lis640.publish.grades import publish
 
-        request = Request(
-            path, whole_class, Assignment(assignment), only, seed, out, roster, regrade
-        )
-        published, marked = grade_class(request, graders)
-    if not (whole_class or as_json):
-        show_feedback(published, path)
-    show(published, as_json, marked)
+        from ._summary import show, show_feedback
+
+        request = Request(path, whole_class, Source(assignment), only, seed, roster, regrade)
+        with open_gradebook(out) as book:
+            marked, doubts = grade_homework(book, request, workers)
+            published = publish(book, doubts)
+            if not (whole_class or as_json):
+                show_feedback(published, book.name_for(path))
+            show(published, as_json, marked)
 
 
 def _grade_one(
@@ -72,17 +84,18 @@ def _grade_one(
     seed: int | None,
     as_json: bool,
     trust: bool,
+    gpu: bool,
 ) -> None:
-    from lis640.assessment.source import Assignment
-    from lis640.marking.submission import asks_for_gpu, grade_submission, start_sandbox
+    from lis640.student.sandbox import start_sandbox
 
-    with start_sandbox(trust, asks_for_gpu(assignment)) as sandbox:
-        graded = grade_submission(path, Assignment(assignment), only, seed, sandbox)
-    if as_json:
-        from lis640.render.as_json import results_json
+    with start_sandbox(trust, gpu) as sandbox:
+        from lis640.assessment.source import Source
+        from lis640.intake.whose import read_one_student
+        from lis640.student.checking import grade_chosen, show_result
 
-        click.echo(results_json([graded.result], graded_on=graded.basis))
-    else:
-        from lis640.render.terminal import open_console, show_submission
-
-        show_submission(open_console(), graded.result, graded.basis)
+        source = Source(assignment)
+        known, chosen = source.course.listings, source.chosen(only)
+        sandbox.hide(path, *source.private_paths)
+        scheme_for = partial(source.scheme, seed=seed)
+        result = grade_chosen(read_one_student(path, known), known, chosen, scheme_for, sandbox)
+    show_result(result, as_json)

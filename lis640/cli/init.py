@@ -11,6 +11,6 @@ def command(folder: Path) -> None:
     It gets an assignment, an exercise and a question of your own, an exam, a roster and some
     submissions. FOLDER is the current one unless you name another. No file is overwritten.
     """
-    from lis640.cli._starting import start_course
+    from lis640.course.starter import start_course
 
     click.echo(start_course(folder))

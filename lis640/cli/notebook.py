@@ -22,5 +22,5 @@ def command(names: tuple[str, ...], out: Path, solved: bool, force: bool) -> Non
     """
     from lis640.publish.self_study import write_notebook
 
-    homework = write_notebook(names, out, solved, force)
-    click.echo(f"Wrote {out}: {homework.contents}")
+    handout = write_notebook(names, out, solved, force)
+    click.echo(f"Wrote {out}: {handout.contents}")

@@ -35,9 +35,14 @@ def command(
     TOPICS are topics or single questions. With none, it asks about the topics of --assignment,
     or else reviews what is due.
     """
-    from lis640.student.quiz.offer import for_assignment
+    from lis640.live.start import open_assignment
+    from lis640.student.quiz.offer import offered_questions
     from lis640.student.quiz.start import quiz
 
     if assignment:
-        topics, files = for_assignment(assignment, topics, files)
+        source = open_assignment(assignment)
+        files = tuple(dict.fromkeys([*source.course.files, *map(Path.resolve, files)]))
+        offered = {question.topic for question in offered_questions(files)}
+        if not (topics := topics or tuple(sorted(source.topics & offered))):
+            raise click.UsageError(f"The topics of {assignment} have no questions.")
     quiz(*topics, count=count, seed=seed, files=files, solutions=solutions)

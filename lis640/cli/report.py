@@ -2,8 +2,7 @@ from pathlib import Path
 
 import click
 
-from ._class_options import graded_folder, roster_option
-from ._options import json_option
+from ._options import graded_folder, json_option, roster_option
 
 
 @click.command()
@@ -15,11 +14,14 @@ def command(folder: Path, roster: Path | None, as_json: bool) -> None:
 
     FOLDER is a graded class's or an exam's. Nothing is graded.
     """
-    from lis640.cli._summary import show
+    from lis640.gradebook.opening import open_grades
     from lis640.intake.rosters import read_roster
+    from lis640.publish.grades import publish
 
-    from ._grades import open_grades
+    from ._summary import show
 
-    with open_grades(folder) as (book, publish):
-        book.begin(book.setup, read_roster(roster) if roster else None)
-        show(publish(), as_json)
+    with open_grades(folder) as book:
+        if roster:
+            book.set_fact("roster", read_roster(roster))
+            book.set_fact("roster given", True)
+        show(publish(book), as_json)

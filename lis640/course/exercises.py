@@ -1,22 +1,23 @@
 """The course's exercises, with an instructor's own. From the cache they come without torch."""
 
 import contextlib
-import hashlib
 import importlib
 import importlib.util
 import shutil
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from lis640.storage.files import write_atomically
 from lis640.storage.folders import cache_folder
+from lis640.storage.stored import digest, digest_of
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.listing import Listing
 
@@ -78,7 +79,9 @@ class Course:
             chosen += group
         return list(dict.fromkeys(chosen))
 
-    def keys(self, names: Iterable[str], seed: int) -> list["Key"]:
+    def keys(
+        self, names: Iterable[str], seed: int, points: Mapping[str, float]
+    ) -> tuple["Key", ...]:
         """Their keys, then those of the forward passes that their feedback leans on."""
         names = list(dict.fromkeys(names))
         unbuilt = [name for name in names if not self._key_file(name, seed).exists()]
@@ -92,7 +95,7 @@ class Course:
             for name in [*key.plan.needs, *([key.gradient.forward] if key.gradient else [])]:
                 if name not in keys and name in self.listings:
                     keys[name] = self.key(name, seed)
-        return list(keys.values())
+        return tuple(replace(key, points=points.get(n, key.points)) for n, key in keys.items())
 
     def key(self, name: str, seed: int) -> "Key":
         from lis640_grader.key import decode_key, encode_key
@@ -124,11 +127,11 @@ class Course:
         return found
 
     def _key_file(self, name: str, seed: int) -> Path:
-        return self._folder / f"{_digest(repr((self._catalogue.files, name, seed)).encode())}.key"
+        return self._folder / f"{digest_of(self._catalogue.files, name, str(seed))}.key"
 
     @cached_property
     def _catalogue(self) -> _Catalogue:
-        path = self._folder / f"{_digest(repr(self.files).encode())}.catalogue"
+        path = self._folder / f"{digest_of(repr(self.files))}.catalogue"
         with contextlib.suppress(OSError, msgspec.DecodeError):
             cached = msgspec.msgpack.decode(path.read_bytes(), type=_Catalogue)
             if cached.files == _digests(map(Path, cached.files)):
@@ -153,7 +156,7 @@ class Course:
         specs = map(importlib.util.find_spec, _PACKAGES)
         roots = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
         content = b"".join(f.read_bytes() for root in roots for f in sorted(root.rglob("*.py")))
-        folder = cache_folder() / "keys" / _digest(content)
+        folder = cache_folder() / "keys" / digest(content)[:24]
         folder.mkdir(parents=True, exist_ok=True)
         _forget_unused(folder)
         return folder
@@ -169,8 +172,4 @@ def _forget_unused(in_use: Path) -> None:
 
 
 def _digests(files: Iterable[Path]) -> dict[str, str]:
-    return {str(file): _digest(file.read_bytes()) for file in files}
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+    return {str(file): digest(file.read_bytes()) for file in files}

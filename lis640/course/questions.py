@@ -2,10 +2,9 @@
 
 import importlib
 import pkgutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from lis640.student.quiz.bank import select
 from lis640_grader.errors import AuthoringError
 from lis640_grader.questions import Template, templates_in
 
@@ -38,8 +37,3 @@ def all_templates(files: Iterable[Path] = ()) -> dict[str, Template]:
                 f"'{template.name}'. Rename one of them."
             )
     return by_name
-
-
-def find_templates(names: Sequence[str], files: Iterable[Path] = ()) -> list[Template]:
-    """The templates that these topics and template names stand for, each once."""
-    return select(all_templates(files).values(), names)

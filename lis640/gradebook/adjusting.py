@@ -1,95 +1,204 @@
-"""A TA's changes to the marks of some students, or of a whole group."""
+"""A person's decisions about some students, or about a whole group, as entries of the ledger."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
+from msgspec.structs import replace
+
+from lis640.assessment.model import RubricItem, WrittenTask
 from lis640.gradebook.book import Gradebook
 from lis640.gradebook.groups import wrong_answers
-from lis640.gradebook.records import WHOLE, Adjustment
-from lis640.gradebook.standings import Directory, Standing, class_standings
+from lis640.gradebook.ledger import Drop, Entry, HandMark, Seen, undoing
+from lis640.gradebook.marks import Terms, rescaled
+from lis640.gradebook.standings import Standing, Standings
 from lis640_grader.errors import InputError, unknown_name
 
 
 @dataclass(frozen=True)
-class Selection:
-    students: Sequence[Standing]
-    item: str
+class Adjuster:
+    """Who decides, and about what. An empty `task` is the total."""
+
+    by: str
+    since: datetime  # when they last looked: they have seen no later entry
+    students: Sequence[str] = ()
+    task: str = ""
     group: str = ""
 
+    def mark(
+        self,
+        book: Gradebook,
+        score: float | None = None,
+        add: float = 0,
+        comment: str = "",
+        ticks: Sequence[int] = (),
+    ) -> list[Entry]:
+        """`ticks` are the numbers of rubric items, which give the score."""
+        if not all(math.isfinite(number) for number in (score or 0, add)):
+            raise InputError("Points must be a number.")
+        comment = comment.encode(errors="replace").decode()
 
-def select(book: Gradebook, who: Sequence[str], item: str = WHOLE, group: str = "") -> Selection:
-    standings = class_standings(book)
-    if group:
-        groups = {found.id: found for found in wrong_answers(standings)}
-        if group not in groups:
-            raise unknown_name("group", group, groups)
-        return Selection(groups[group].members, groups[group].exercise, group)
-    directory = Directory(standings)
-    students = [_only(directory.find(name), name, standings) for name in who]
-    numbered = {str(i.number): i.name for i in book.setup.items if i.number}
-    item = numbered.get(item.lower().removeprefix("q"), item)
-    known = {*book.setup.names, *(name for student in students for name in student.adjustments)}
-    if item != WHOLE and item not in known:
-        raise unknown_name("exercise", item, known)
-    return Selection(students, item)
+        def entries(student: Standing, task: str) -> Iterator[Entry]:
+            made = HandMark(score=score, add=add, comment=comment, group=self.group, by=self.by)
+            if ticks:
+                made = _by_rubric(made, student.among.terms.get(task), ticks)
+            yield from self._marks(student, _placed(made, student, task))
 
+        return self._append(book, entries)
 
-def adjust(
-    book: Gradebook, chosen: Selection, score: float | None, add: float | None, comment: str | None
-) -> None:
-    """New points replace earlier ones, so a repeated command adds nothing. None changes nothing."""
-    if not all(math.isfinite(number) for number in (score or 0, add or 0)):
-        raise InputError("Points must be a number.")
-    made = []
-    for student in chosen.students:
-        old = student.adjustments.get(chosen.item, Adjustment(student.key, chosen.item))
-        _check_range(student, chosen.item, score)
-        points = (old.score, old.add) if score is None and add is None else (score, add or 0)
-        made.append(
-            Adjustment(
-                student.key,
-                chosen.item,
-                *points,
-                old.comment if comment is None else comment.encode(errors="replace").decode(),
-                student.receipt.digest if student.receipt else "",
-                student.automatic_score(chosen.item),
-                chosen.group,
-            )
+    def undo(self, book: Gradebook) -> list[Entry]:
+        """Takes back a drop, or else one's own marks, or else another's, or else `see`."""
+
+        def entries(student: Standing, task: str) -> list[Entry]:
+            on_task = [entry for entry in student.entries_on(task) if not entry.sheet]
+            marks = [entry for entry in on_task if isinstance(entry, HandMark)]
+            asked = [mark for mark in marks if mark.group == self.group]
+            marks = asked if self.group else asked or marks
+            drops = [e for e in on_task if isinstance(e, Drop) and student in student.among.dropped]
+            own = [mark for mark in marks if mark.by in (self.by, "")]
+            seen = [entry for entry in on_task if isinstance(entry, Seen) and not self.group]
+            return undoing(drops or own or marks or seen, self.by)
+
+        if made := self._append(book, entries, dropped_too=True):
+            return made
+        raise InputError(
+            f"There is no adjustment to {self.group or self.task or 'the total'} to undo."
         )
-    book.adjust(made, removed=_existing(chosen))
+
+    def drop(self, book: Gradebook) -> list[Entry]:
+        def entries(student: Standing, task: str) -> Iterator[Entry]:
+            if student.receipt is None:
+                raise InputError(f"{student.id!r} has no submission to drop.")
+            if student not in student.among.dropped:
+                yield Drop(response=student.digest, student=student.key, by=self.by)
+
+        return self._append(book, entries, dropped_too=True)
+
+    def see(self, book: Gradebook, comment: str = "") -> list[Entry]:
+        """Settles review entries, and changes no points."""
+
+        def entries(student: Standing, task: str) -> Iterator[Entry]:
+            doubts = [doubt for doubt in student.doubts if task in ("", doubt.task)]
+            if reasons := tuple(doubt.reason for doubt in doubts if not doubt.needs_mark):
+                yield Seen(
+                    reasons,
+                    student.digest,
+                    student=student.key,
+                    task=task,
+                    by=self.by,
+                    comment=comment,
+                )
+
+        return self._append(book, entries)
+
+    def _append(
+        self,
+        book: Gradebook,
+        entries: Callable[[Standing, str], Iterator[Entry] | list[Entry]],
+        dropped_too: bool = False,
+    ) -> list[Entry]:
+        """In one transaction, so that each decision is made on all those before it."""
+        with book.transaction():
+            standings = Standings(book)
+            students, task = self._chosen(standings, dropped_too)
+            if not dropped_too and (gone := [s.id for s in students if s in standings.dropped]):
+                raise InputError(f"{gone[0]!r} has been dropped. Bring it back with --undo first.")
+            made = [entry for student in students for entry in entries(student, task)]
+            book.append(made)
+        return made
+
+    def _chosen(self, standings: Standings, dropped_first: bool) -> tuple[Sequence[Standing], str]:
+        if self.group:
+            groups = {found.id: found for found in wrong_answers(standings.students)}
+            if self.group not in groups:
+                raise unknown_name("group", self.group, groups)
+            return groups[self.group].members, groups[self.group].task
+        students = list(dict.fromkeys(standings.one(who, dropped_first) for who in self.students))
+        task = standings.outline.name_of(self.task)
+        known = {*standings.terms, *(made.task for one in students for made in one.adjustments)}
+        if task and task not in known:
+            raise unknown_name("task", task, known - {""})
+        return students, task
+
+    def _marks(self, student: Standing, made: HandMark) -> Iterator[HandMark]:
+        """Nothing, if the very same mark stands already."""
+        decision = student.marks[made.task].decision if made.task else student.total
+        marks = [entry for entry in student.entries_on(made.task) if isinstance(entry, HandMark)]
+        rivals = [m for m in marks if m.changes_points and bool(m.group) == bool(made.group)]
+        twins = [mark for mark in student.adjustments if _is_repeat(made, mark)]
+        is_shown = bool(decision.conflict) and all(
+            entry.at is None or entry.at < self.since for entry in decision.conflict
+        )
+        if made.score is None:
+            replaced = twins
+            stands = any(_is_current(twin, made) for twin in twins)
+        else:
+            # Another person's mark for the same response stays, to be seen as a conflict.
+            replaced = [
+                mark
+                for mark in rivals
+                if is_shown or mark.by in ("", self.by) or student.is_outdated(mark)
+            ]
+            last = [mark for mark in twins if mark in decision.marks[-1:] or made.group]
+            stands = not is_shown and any(_is_current(twin, made) for twin in last)
+        if not stands:
+            numbers = {number for mark in replaced for number in (mark.number, *mark.replaces)}
+            yield replace(made, replaces=tuple(sorted(numbers)))
 
 
-def undo(book: Gradebook, chosen: Selection) -> None:
-    if not _existing(chosen):
-        raise InputError(f"There is no adjustment to {chosen.item or 'the total'} to undo.")
-    book.adjust([], removed=_existing(chosen))
+def _placed(made: HandMark, student: Standing, task: str) -> HandMark:
+    """With the response and the points that it is made against."""
+    if not task:
+        if made.score is not None and student.pending:
+            raise InputError(
+                f"The total of {student.id!r} cannot be fixed while these await a mark: "
+                f"{', '.join(student.pending)}. Name one with --task."
+            )
+        out_of, response, was = student.among.points, student.digest, student.subtotal
+        is_judged = student.status != "ungraded"
+    elif mark := student.marks.get(task):
+        if made.add and made.score is None and mark.score is None:
+            raise InputError(f"{task} of {student.id!r} has no mark to add to. Give it a --score.")
+        out_of, response, was = mark.judged.max_score, mark.response.digest, mark.judged.score
+        is_judged = task in student.results and mark.judged.status != "pending"
+    else:
+        raise InputError(f"{task} is no longer graded. Its adjustments can only be undone.")
+    if made.score is not None and not 0 <= made.score <= out_of:
+        raise InputError(f"--score must be from 0 to {out_of:g}. For a bonus, use --add.")
+    made = replace(made, student=student.key, task=task, out_of=out_of, response=response)
+    return replace(made, was=was) if is_judged else made
 
 
-def drop(book: Gradebook, chosen: Selection) -> None:
-    if absent := [student.id for student in chosen.students if student.receipt is None]:
-        raise InputError(f"{absent[0]!r} has no submission to drop.")
-    for receipt in filter(None, (student.receipt for student in chosen.students)):
-        book.drop(receipt)
+def _by_rubric(made: HandMark, terms: Terms | None, ticks: Sequence[int]) -> HandMark:
+    """The items' points are out of those that the source gives the task."""
+    if not (terms and isinstance(task := terms.task, WrittenTask)):
+        raise InputError("--rubric needs a written task. Name one with --task.")
+    priced: dict[int, RubricItem] = {
+        number: item for number, item in enumerate(task.rubric, 1) if item.points is not None
+    }
+    if not priced:
+        raise InputError(f"No item of the rubric of {task.name} has points. Use --score.")
+    if set(ticks) - priced.keys():
+        listed = "; ".join(f"{number}. {item.line}" for number, item in priced.items())
+        raise InputError(f"These items of {task.name} can be ticked: {listed}")
+    ticked = tuple(priced[number] for number in sorted(set(ticks)))
+    only_deducts = all((item.points or 0) <= 0 for item in priced.values())
+    score = sum(item.points or 0 for item in ticked) + (task.points if only_deducts else 0)
+    score = rescaled(min(max(score, 0), task.points), task.points, terms.points)
+    return replace(made, score=round(score, 4), ticked=ticked)
 
 
-def _existing(chosen: Selection) -> list[Adjustment]:
-    return [s.adjustments[chosen.item] for s in chosen.students if chosen.item in s.adjustments]
+def _is_repeat(made: HandMark, earlier: HandMark) -> bool:
+    """Whether the same command made both."""
+    ours, theirs = ((m.task, m.score, m.add, m.comment, m.group, m.ticked) for m in (made, earlier))
+    return ours == theirs and earlier.by in (made.by, "")
 
 
-def _only(found: list[Standing], name: str, standings: list[Standing]) -> Standing:
-    if len(found) > 1:
-        choice = ", ".join(repr(student.id) for student in found)
-        raise InputError(f"'{name}' matches several students. Use one of their ids: {choice}.")
-    if not found:
-        ids = [student.id for student in standings if student.id.isprintable()]
-        error = str(unknown_name("student", name, ids))
-        raise InputError(error.partition("Choose")[0] + " The ids are in grades.csv.")
-    return found[0]
-
-
-def _check_range(student: Standing, item: str, score: float | None) -> None:
-    result = student.automatic.get(item)
-    most = result.max_score if result else student.max_score
-    if score is not None and not 0 <= score <= most:
-        raise InputError(f"--score must be from 0 to {most:g}. For a bonus, use --add.")
+def _is_current(earlier: HandMark, made: HandMark) -> bool:
+    """If not, making it again confirms it."""
+    if not made.changes_points:
+        return True
+    is_bonus = made.score is None and not made.task
+    same_points = is_bonus or (earlier.out_of, earlier.was) == (made.out_of, made.was)
+    return same_points and earlier.response == made.response

@@ -1,12 +1,15 @@
 """Wrong answers, grouped: by their named mistake, or else by behaving identically."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from lis640.gradebook.standings import Standing
+from lis640.storage.stored import digest
 from lis640_grader.result import ExerciseResult
+
+if TYPE_CHECKING:
+    from lis640.gradebook.standings import Standing
 
 # These say where to look, and not what the answer does.
 VAGUE = ("relies-on-wrong-exercise", "follow-through")
@@ -15,42 +18,44 @@ VAGUE = ("relies-on-wrong-exercise", "follow-through")
 @dataclass(frozen=True)
 class Group:
     id: str
-    exercise: str
+    task: str
     mistake: str | None
-    members: tuple[Standing, ...]
+    members: tuple["Standing", ...]
 
     @property
     def adjusted(self) -> int:
-        return sum(self.exercise in member.adjustments for member in self.members)
+        return sum(any(m.task == self.task for m in one.adjustments) for one in self.members)
 
     @property
     def scores(self) -> list[float]:
         """Those who share a named mistake may differ in what else is wrong."""
-        return sorted({member.automatic[self.exercise].score for member in self.members})
+        return sorted({member.marks[self.task].judged.score for member in self.members})
 
     @property
     def sample(self) -> ExerciseResult:
         """The shortest code is the quickest to read."""
-        results = (member.automatic[self.exercise] for member in self.members)
+        results = (member.marks[self.task].judged for member in self.members)
         return min(results, key=lambda result: len(result.code))
 
 
 def group_id(result: ExerciseResult) -> str | None:
-    if result.status in ("passed", "missing"):
+    if result.status in ("passed", "missing", "pending"):
         return None
     if result.mistake and result.mistake not in VAGUE:
         return f"{result.name}:{result.mistake}"
     behaviour = repr((result.status, result.behaviour or result.message))
-    return f"{result.name}:{hashlib.sha256(behaviour.encode()).hexdigest()[:8]}"
+    return f"{result.name}:{digest(behaviour.encode())[:8]}"
 
 
-def wrong_answers(standings: Iterable[Standing]) -> list[Group]:
+def wrong_answers(students: Iterable["Standing"]) -> list[Group]:
     """The largest groups first."""
     members: dict[tuple[str, str, str | None], list[Standing]] = defaultdict(list)
-    for standing in standings:
-        for name, mark in standing.marks.items():
-            if not (mark.pending or mark.by_hand) and (id := group_id(mark.result)):
-                mistake = mark.result.mistake
-                members[id, name, None if mistake in VAGUE else mistake].append(standing)
+    for student in students:
+        for name in student.results:
+            judged = student.marks[name].judged
+            if id := group_id(judged):
+                members[id, name, None if judged.mistake in VAGUE else judged.mistake].append(
+                    student
+                )
     groups = [Group(*key, tuple(students)) for key, students in members.items()]
     return sorted(groups, key=lambda group: (-len(group.members), group.id))

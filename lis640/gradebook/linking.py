@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from lis640.gradebook.records import Handin
-from lis640.intake.rosters import Person, Roster, fold, id_key
+from lis640.assessment.roster import Person, Roster, fold, id_key
+from lis640.gradebook.receipts import Receipt
 
 MIN_ID_IN_NAME = 4  # the 1 of hw_1_ann is nobody's id
 _CURE = "Use a roster that has its id, such as a fresh one from the LMS."
@@ -19,10 +19,10 @@ class Link:
     candidates: tuple[Person, ...] = ()  # who may have handed it in, so is not missing
 
 
-def link(handins: Sequence[Handin], roster: Roster) -> dict[str, Link]:
+def link(receipts: Sequence[Receipt], roster: Roster) -> dict[str, Link]:
     """By the id of each submission. No person is linked twice."""
-    directory = _Directory(roster)
-    found = {handin.id: directory.candidates(handin) for handin in handins}
+    index = _Index(roster)
+    found = {receipt.id: index.candidates(receipt) for receipt in receipts}
     claims: dict[Person, list[str]] = defaultdict(list)
     for id, people in found.items():
         if len(people) == 1:
@@ -52,9 +52,9 @@ def _link(people: list[Person], claims: dict[Person, list[str]]) -> Link:
     return Link(people[0])
 
 
-class _Directory:
+class _Index:
     def __init__(self, roster: Roster) -> None:
-        def index(keys: Callable[[Person], Iterable[str]]) -> dict[str, list[Person]]:
+        def by(keys: Callable[[Person], Iterable[str]]) -> dict[str, list[Person]]:
             people = defaultdict(list)
             for person in roster.people:
                 for key in set(keys(person)):
@@ -62,25 +62,25 @@ class _Directory:
             return people
 
         self.lms = roster.lms
-        self.exact = index(lambda person: [person.id])
-        self.ids = index(lambda person: [id_key(person.id)])
-        self.aliases = index(
+        self.exact = by(lambda person: [person.id])
+        self.ids = by(lambda person: [id_key(person.id)])
+        self.aliases = by(
             lambda p: [id_key(k) for a in (p.id, *p.aliases) for k in (a, a.partition("@")[0])]
         )
-        self.names = index(lambda person: name_keys(person.name))
+        self.names = by(lambda person: name_keys(person.name))
 
-    def candidates(self, handin: Handin) -> list[Person]:
-        by_id = self.exact.get(handin.id) or self.ids.get(id_key(handin.id), [])
-        if handin.lms and handin.lms == self.lms:
+    def candidates(self, receipt: Receipt) -> list[Person]:
+        by_id = self.exact.get(receipt.id) or self.ids.get(id_key(receipt.id), [])
+        if receipt.lms and receipt.lms == self.lms:
             return by_id
-        by_id = by_id or _found(self.aliases, map(id_key, (handin.id, *handin.aliases)))
-        by_name = self.names.get(fold(handin.name or handin.id), [])
+        by_id = by_id or _found(self.aliases, map(id_key, (receipt.id, *receipt.aliases)))
+        by_name = self.names.get(fold(receipt.name or receipt.id), [])
         both = [person for person in by_id if person in by_name]
-        if handin.lms == "Moodle":  # its number is no id of the student's
+        if receipt.lms == "Moodle":  # its number is no id of the student's
             return both or by_name
-        if handin.name and by_id and by_name:
+        if receipt.name and by_id and by_name:
             return both or by_id + by_name
-        return by_id or by_name or ([] if handin.lms else self._within(handin.id))
+        return by_id or by_name or ([] if receipt.lms else self._within(receipt.id))
 
     def _within(self, stem: str) -> list[Person]:
         """For a file name such as hw1_s1234 or ann_lee_final."""

@@ -1,75 +1,128 @@
-"""Everything doubtful, for a person to look at. None of it goes to students."""
+"""Why a person should look at a student's mark."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lis640.assessment.model import WrittenTask
 from lis640.gradebook.groups import group_id
-from lis640.gradebook.records import WHOLE, Setup
-from lis640.gradebook.standings import Directory, Standing
+from lis640.gradebook.ledger import HandMark, Seen
+from lis640.gradebook.marks import Decision, Mark, is_same_score, rescaled
+from lis640.student.answers import UNREADABLE
+
+if TYPE_CHECKING:
+    from lis640.gradebook.standings import Standing
+
+_SUSPECT: dict[str | None, str] = {
+    "timeout": "It ran out of time. The code may be right, but slow.",
+    "forbidden": "It uses a banned shortcut.",
+    UNREADABLE: "The answer cannot be read, and has no points.",
+}
 
 
-@dataclass(frozen=True)
-class Doubt:
-    id: str  # empty for one about the class
-    name: str
+class Doubt(Struct, frozen=True):
+    """An entry of the review list."""
+
     reason: str
+    task: str = ""
+    holds: bool = False  # it keeps the student out of LMS uploads
+    needs_mark: bool = False  # so having seen it settles nothing
+    id: str = ""  # empty for one about the class
+    name: str = ""
 
 
-def review_list(setup: Setup, standings: list[Standing]) -> list[Doubt]:
-    adjusted = {made.group for s in standings for made in s.adjustments.values() if made.group}
-    doubts = [Doubt("", "", reason) for reason in _of_extensions(setup, standings)]
-    for standing in standings:
-        reasons = [*_of_submission(standing), *_of_marks(standing, adjusted)]
-        reasons += _of_adjustments(standing)
-        doubts += [Doubt(standing.id, standing.name, reason) for reason in reasons if reason]
-    return doubts
+def doubts_about(student: "Standing") -> list[Doubt]:
+    """Those that nobody has settled."""
+    found = [*_of_submission(student), *_of_tasks(student), *_of_total(student)]
+    seen = {
+        reason
+        for entry in student.entries
+        if isinstance(entry, Seen) and entry.response == student.digest
+        for reason in entry.reasons
+    }
+    left = (d for d in found if d.reason and (d.needs_mark or d.reason not in seen))
+    return [replace(doubt, id=student.id, name=student.name) for doubt in left]
 
 
-def _of_extensions(setup: Setup, standings: list[Standing]) -> Iterator[str]:
-    if setup.late and setup.late.extensions:
-        directory = Directory(standings)
-        for who in setup.late.extensions:
-            if (count := len(directory.find(who))) != 1:
-                yield f"The extension for '{who}' was not applied: it matches {count} students."
-
-
-def _of_submission(standing: Standing) -> Iterator[str]:
-    if (receipt := standing.receipt) is None:
+def _of_submission(student: "Standing") -> Iterator[Doubt]:
+    if (receipt := student.receipt) is None:
         return
-    yield from (standing.link.doubt, receipt.rivalry, *receipt.handin.doubts)
-    if WHOLE in standing.adjustments and standing.adjustments[WHOLE].changes_points:
+    yield from map(Doubt, (student.link.doubt, *receipt.doubts))
+    is_decided = not all(map(student.is_outdated, student.total.marks))
+    yield Doubt(receipt.rivalry, holds=receipt.disputed and not is_decided)
+    if is_decided:
         return
-    yield from (standing.problem, standing.lateness.doubt)
-    statuses = {result.status for result in standing.automatic.values()}
-    if statuses == {"missing"}:
-        yield "It answers nothing. It may be the wrong file."
+    yield from map(Doubt, (student.problem, student.lateness.doubt))
+    statuses = {mark.result.status for mark in student.marks.values()}
+    if statuses - {"pending"} == {"missing"} and not student.sat_on_paper:
+        yield Doubt("It answers nothing. It may be the wrong file.", holds=bool(receipt.notes))
     # A flaw in the files matters only if it may have cost marks, or won them for the wrong file.
-    yield from (note for note in receipt.notes if statuses != {"passed"} or "was graded" in note)
+    is_right = all(mark.judged.status in ("passed", "pending") for mark in student.marks.values())
+    yield from (Doubt(note) for note in receipt.notes if not is_right or "was graded" in note)
 
 
-def _of_marks(standing: Standing, adjusted_groups: Collection[str]) -> Iterator[str]:
-    for name, mark in standing.marks.items():
-        made = standing.adjustments.get(name)
-        settled = made is not None and made.changes_points
-        if mark.review and (name in standing.pending if mark.pending else not settled):
-            yield f"{name}: {mark.review}"
-        if not made and (group := group_id(mark.result)) in adjusted_groups:
-            yield f"{name}: it is in the group {group}, but lacks that group's adjustment."
+def _of_tasks(student: "Standing") -> Iterator[Doubt]:
+    for name, mark in student.marks.items():
+        if name in student.pending:
+            why = mark.decision.obstacle or mark.judged.message
+            yield Doubt(f"{name}: {why}", name, holds=True, needs_mark=True)
+        elif mark.decision.marks:
+            yield from _of_hand_marks(student, name, mark)
+        elif mark.result.status not in ("passed", "pending") and name in student.results:
+            yield from _of_result(student, name, mark)
+    for name in dict.fromkeys(made.task for made in student.adjustments):
+        if name and name not in student.among.outline.names:
+            reason = f"The adjustment for {name} does not count, as that is no longer graded."
+            yield Doubt(reason, name)
 
 
-def _of_adjustments(standing: Standing) -> Iterator[str]:
-    digest = standing.receipt.digest if standing.receipt else ""
-    for item, made in standing.adjustments.items():
-        what = f"The {'adjustment' if made.changes_points else 'comment'} for {item or 'the total'}"
-        now = standing.automatic_score(item)
-        if item != WHOLE and item not in standing.automatic:
-            yield f"{what} does not count, as that is no longer graded."
-        elif digest and not made.digest:
-            yield f"{what} was made before anything was handed in. It still applies."
-        elif made.digest != digest:
-            yield f"{what} was made for a submission that has been replaced. It still applies."
-        elif now != made.was and standing.status == "graded" and (item or made.score is not None):
-            yield (
-                f"{what} was made when the automatic score was {made.was:g}, "
-                f"which is now {now:g}. It still applies."
-            )
+def _of_result(student: "Standing", name: str, mark: Mark) -> Iterator[Doubt]:
+    if why := _SUSPECT.get(mark.result.status) or _SUSPECT.get(mark.result.mistake):
+        yield Doubt(f"{name}: {why}", name)
+    groups = student.among.adjusted_groups
+    if groups and not mark.decision.comments and (group := group_id(mark.judged)) in groups:
+        yield Doubt(f"{name}: it is in the group {group}, but lacks that group's adjustment.", name)
+
+
+def _of_hand_marks(student: "Standing", name: str, mark: Mark) -> Iterator[Doubt]:
+    made, judged, what = _leading(mark.decision), mark.judged, f"The adjustment for {name}"
+    if student.is_outdated(made):
+        # Nothing else vouches for the mark of a written answer that has changed.
+        holds = isinstance(student.among.terms[name].task, WrittenTask)
+        yield Doubt(_outdated(what, made), name, holds)
+    elif made.was is not None and name in student.results and judged.status != "pending":
+        was = rescaled(made.was, made.out_of, judged.max_score)
+        if not is_same_score(was, judged.score):
+            change = f"the automatic score was {was:g}, which is now {judged.score:g}"
+            yield Doubt(f"{what} was made when {change}. It still applies.", name)
+
+
+def _of_total(student: "Standing") -> Iterator[Doubt]:
+    total, points = student.total, student.among.points
+    if total.obstacle:
+        yield Doubt(f"The total: {total.obstacle}", holds=True, needs_mark=True)
+    elif total.marks:
+        made = _leading(total)
+        if student.is_outdated(made):
+            yield Doubt(_outdated("The adjustment for the total", made))
+        if made.score is not None and made.was is not None and student.status != "ungraded":
+            was = rescaled(made.was, made.out_of, points)
+            if not is_same_score(was, student.subtotal):
+                yield Doubt(
+                    f"The total is fixed at {total.score:g}, which hides a later change: the tasks "
+                    f"came to {was:g}, and now come to {student.subtotal:g}.",
+                    holds=True,
+                )
+
+
+def _leading(decision: Decision) -> HandMark:
+    """The mark whose author last looked at the whole response."""
+    return decision.fixed_by or decision.marks[-1]
+
+
+def _outdated(what: str, made: HandMark) -> str:
+    if made.response:
+        return f"{what} was made for a submission that has been replaced. It still applies."
+    return f"{what} was made before anything was handed in. It still applies."

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import Struct
-
 from lis640.assessment.model import Outline, Paper, QuestionTask
-from lis640.intake.rosters import MAX_TITLE_ROWS, columns, fold
+from lis640.assessment.roster import columns, fold
+from lis640.intake.rosters import MAX_TITLE_ROWS
 from lis640.storage.spreadsheets import Rows, read_sheets
 from lis640_grader.errors import InputError
 
@@ -32,21 +31,13 @@ _HELP = [
 ]
 
 
-class Entry(Struct, frozen=True):
-    """What was typed for one question."""
-
-    answer: str
-    mark: str
-    source: str  # the sheet's path
-
-
 @dataclass(frozen=True)
 class Row:
     number: int
     id: str
     name: str
     version: str
-    entries: dict[str, Entry]
+    cells: dict[str, tuple[str, str]]  # the answer and the mark, by task
 
 
 def sheet_bytes(outline: Outline, papers: Sequence[Paper]) -> bytes:
@@ -103,18 +94,13 @@ def _rows(path: Path, rows: Rows, start: int, outline: Outline) -> Iterator[Row]
     for number, row in enumerate(rows[start + 1 :], start + 2):
         if row == header or not any(row):
             continue
-        cells = {place: _as_typed(row[at]) for place, at in places.items() if row[at]}
-        entries = {
-            name: Entry(
-                cells.get((name, "answer"), ""), cells.get((name, "mark"), ""), str(path.resolve())
-            )
-            for name, _ in cells
-        }
+        typed = {place: _as_typed(row[at]) for place, at in places.items() if row[at]}
+        cells = {n: (typed.get((n, "answer"), ""), typed.get((n, "mark"), "")) for n, _ in typed}
         id, name, version = (row[at[0]] if at else "" for at in (ids, names, versions))
-        if entries and not (id or name):
+        if cells and not (id or name):
             raise InputError(f"{path}, row {number}, has answers but no id. Type the student's id.")
         if (id or name) and (version or not _FOOTER.fullmatch(fold(id or name))):
-            yield Row(number, id, name, version, entries)
+            yield Row(number, id, name, version, cells)
 
 
 def _places(path: Path, header: list[str], outline: Outline) -> dict[tuple[str, str], int]:

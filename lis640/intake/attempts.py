@@ -9,40 +9,40 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from lis640.gradebook.records import Handin
-from lis640.intake.copies import newest_copies, original_name
-from lis640.intake.layouts import Upload
+from lis640.gradebook.receipts import Receipt
+from lis640.intake.copies import is_damaged, newest_copies, original_name
+from lis640.intake.layouts import LmsFile
 from lis640.intake.plain import may_hold_code
 from lis640_grader.errors import InputError
 
-_RECEIPT_NAME = re.compile(r"Name: *(?P<name>.*) \((?P<login>[^()]+)\)")
+_NOTICE_NAME = re.compile(r"Name: *(?P<name>.*) \((?P<login>[^()]+)\)")
 
 
-def lms_handins(
-    uploads: Iterable[Upload], files: Mapping[str, bytes], known: Collection[str]
-) -> list[Handin]:
+def lms_receipts(
+    uploads: Iterable[LmsFile], files: Mapping[str, bytes], known: Collection[str]
+) -> list[Receipt]:
     """`known` are the ids of students who have handed in before."""
-    owners: dict[tuple[str, str], list[Upload]] = defaultdict(list)
+    owners: dict[tuple[str, str], list[LmsFile]] = defaultdict(list)
     for upload in uploads:
         owners[upload.lms, upload.owner].append(upload)
     title = _blackboard_title([owner for lms, owner in owners if lms == "Blackboard"], known)
-    handins = [
-        _blackboard(own, files, title) if lms == "Blackboard" else _handin(own, files)
+    receipts = [
+        _blackboard(own, files, title) if lms == "Blackboard" else _receipt(own, files)
         for (lms, _), own in owners.items()
     ]
-    if any(handin.lms == "Gradescope" for handin in handins):
+    if any(receipt.lms == "Gradescope" for receipt in receipts):
         from lis640.intake.gradescope import with_submitters
 
-        handins = with_submitters(handins, files)
-    return list(_kept_apart(handins))
+        receipts = with_submitters(receipts, files)
+    return list(_kept_apart(receipts))
 
 
-def _handin(uploads: list[Upload], files: Mapping[str, bytes]) -> Handin:
+def _receipt(uploads: list[LmsFile], files: Mapping[str, bytes]) -> Receipt:
     named = [upload for upload in uploads if upload.file]
     kept = named if len(named) > 100 else newest_copies(named, files)  # data, not attempts
     newest = max(uploads, key=lambda upload: upload.order)
     left_out = sorted({upload.file for upload in set(named) - set(kept)})
-    return Handin(
+    return Receipt(
         newest.owner,
         {_importable(upload, kept): upload.path for upload in kept},
         newest.lms,
@@ -54,7 +54,7 @@ def _handin(uploads: list[Upload], files: Mapping[str, bytes]) -> Handin:
     )
 
 
-def _importable(upload: Upload, among: list[Upload]) -> str:
+def _importable(upload: LmsFile, among: list[LmsFile]) -> str:
     """A notebook still imports `utils` after Canvas has renamed that to utils-1.py."""
     name = original_name(upload.file)
     if name == upload.file or not name.endswith(".py"):
@@ -62,19 +62,23 @@ def _importable(upload: Upload, among: list[Upload]) -> str:
     return name if sum(original_name(other.file) == name for other in among) == 1 else upload.file
 
 
-def _blackboard(uploads: list[Upload], files: Mapping[str, bytes], title: str) -> Handin:
-    """The newest attempt with code. A receipt gives the name, and the login beyond doubt."""
-    newest = max(uploads, key=lambda upload: (may_hold_code(upload.file), upload.order)).order
-    handin = _handin([upload for upload in uploads if upload.order == newest], files)
-    login, name = handin.id.removeprefix(title), ""
-    for receipt in (upload for upload in uploads if not upload.file):
+def _blackboard(uploads: list[LmsFile], files: Mapping[str, bytes], title: str) -> Receipt:
+    """The newest attempt with sound code. Its .txt notice gives the name, and the login."""
+    code = [upload for upload in uploads if may_hold_code(upload.file)]
+    orders = {upload.order for upload in code} or {upload.order for upload in uploads}
+    damaged = {u.order for u in code if len(orders) > 1 and is_damaged(files, u.path)}
+    newest = max(orders - damaged or orders)
+    receipt = _receipt([upload for upload in uploads if upload.order == newest], files)
+    login, name = receipt.id.removeprefix(title), ""
+    for notice in (upload for upload in uploads if not upload.file):
         with suppress(InputError):
-            found = _RECEIPT_NAME.match(files[receipt.path][:500].decode("utf-8-sig", "replace"))
-            if found and handin.id.endswith(f"_{found['login']}"):
+            found = _NOTICE_NAME.match(files[notice.path][:500].decode("utf-8-sig", "replace"))
+            if found and receipt.id.endswith(f"_{found['login']}"):
                 login, name = found["login"], found["name"]
-    attempts = len({upload.order for upload in uploads})
-    doubts = [f"Of {attempts} attempts, the newest with code was graded."] * (attempts > 1)
-    return replace(handin, id=login, name=name, doubts=(*handin.doubts, *doubts))
+    doubts = receipt.doubts
+    if (attempts := len({upload.order for upload in uploads})) > 1:
+        doubts += (f"Of {attempts} attempts, the newest with code that can be read was graded.",)
+    return replace(receipt, id=login, name=name, doubts=doubts)
 
 
 def _blackboard_title(owners: list[str], known: Collection[str]) -> str:
@@ -85,11 +89,11 @@ def _blackboard_title(owners: list[str], known: Collection[str]) -> str:
     return next(fitting, titles[-1] if titles else "")
 
 
-def _kept_apart(handins: list[Handin]) -> Iterator[Handin]:
+def _kept_apart(receipts: list[Receipt]) -> Iterator[Receipt]:
     """Two systems may give two students the same number."""
-    counts = Counter(handin.id for handin in handins)
-    for handin in handins:
-        if counts[handin.id] > 1:
-            source = posixpath.basename(min(handin.files.values(), default=""))
-            handin = replace(handin, id=f"{handin.id} ({handin.lms}, {source})")
-        yield handin
+    counts = Counter(receipt.id for receipt in receipts)
+    for receipt in receipts:
+        if counts[receipt.id] > 1:
+            source = posixpath.basename(min(receipt.files.values(), default=""))
+            receipt = replace(receipt, id=f"{receipt.id} ({receipt.lms}, {source})")
+        yield receipt

@@ -1,17 +1,16 @@
-"""Tells two attempts at the same work from two parts of one submission."""
+"""Tells a later copy of a file from another part of the same submission."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from lis640.intake.layouts import Upload
+from lis640.intake.layouts import LmsFile
 from lis640_grader.errors import InputError
+from lis640_grader.reading import submission_from_files
+from lis640_grader.reading.sources import SOURCE_SUFFIX
 
-MANY = 6  # more scripts, notebooks and folders than one student hands in side by side
 # Canvas adds -1 to a name that it has seen before, and a browser adds (1).
 _COPY_MARKS = re.compile(r"(?:-\d{1,2}| ?\(\d{1,2}\))+(?=\.\w+$|$)")
-_CODE = (".py", ".ipynb", ".zip")
 _DEFINITION = re.compile(rb'(?:^|"|\\n)(?:def|class) +(\w+)', re.MULTILINE)
 
 
@@ -27,50 +26,36 @@ def defined_names(files: Mapping[str, bytes], path: str) -> set[bytes]:
     return set()
 
 
-def newest_copies(uploads: Sequence[Upload], files: Mapping[str, bytes]) -> list[Upload]:
+def is_damaged(files: Mapping[str, bytes], path: str) -> bool:
+    """Whether a script, a notebook or a zip is empty or cut short, as after a failed upload."""
+    if not (SOURCE_SUFFIX.search(path) or path.lower().endswith(".zip")):
+        return False
+    try:
+        return not any(submission_from_files("", {path: files[path]}).texts)
+    except InputError:
+        return True
+
+
+def newest_copies(uploads: Sequence[LmsFile], files: Mapping[str, bytes]) -> list[LmsFile]:
     """Leaves out each file of which the student handed in a later version."""
-    kept: list[Upload] = []
+    kept: list[LmsFile] = []
     for upload in sorted(uploads, key=_age, reverse=True):
         if not any(_replaces(newer, upload, files) for newer in kept):
             kept.append(upload)
-    return kept
+    # Of two under one name, the newer is damaged.
+    return list({upload.file: upload for upload in kept}.values())
 
 
-def without_look_alikes(
-    uploads: Sequence[Upload], files: Mapping[str, bytes], known: Collection[str]
-) -> list[Upload]:
-    """Names such as lis_640_9081234_ann.py fit Canvas's pattern, and must not merge students.
-
-    Canvas gives each file its own number, and a class is seldom one new student with rival files.
-    """
-    canvas = [upload for upload in uploads if upload.lms == "Canvas"]
-    owners = {upload.owner for upload in canvas}
-    alone = len(owners) == 1 and owners.isdisjoint(known)
-    suspects = defaultdict(list)
-    for upload in canvas:
-        if upload.file == original_name(upload.file) and upload.file.lower().endswith(_CODE):
-            suspects[upload.owner, 0 if alone else upload.order].append(upload)
-    false = {owner for (owner, _), group in suspects.items() if _are_rivals(group, files)}
-    return [u for u in uploads if not (u.lms == "Canvas" and u.owner in false)]
-
-
-def _are_rivals(uploads: Sequence[Upload], files: Mapping[str, bytes]) -> bool:
-    """A notebook and its export as a script are not. Nor are the files of an unpacked zip."""
-    uploads = [upload for upload in uploads if "/" not in upload.file]
-    if not 1 < len(uploads) < MANY:
-        return len(uploads) >= MANY
-    names = [(u.file[-2:], name) for u in uploads for name in defined_names(files, u.path) or [b""]]
-    return len(set(names)) < len(names)
-
-
-def _age(upload: Upload) -> tuple[int, list[int]]:
+def _age(upload: LmsFile) -> tuple[int, list[int]]:
     marks = "".join(_COPY_MARKS.findall(upload.file))
     return upload.order, [int(number) for number in re.findall(r"\d+", marks)]
 
 
-def _replaces(newer: Upload, older: Upload, files: Mapping[str, bytes]) -> bool:
+def _replaces(newer: LmsFile, older: LmsFile, files: Mapping[str, bytes]) -> bool:
     """part-2.py does not replace part-1.py, as long as they define different things."""
     if original_name(newer.file).casefold() != original_name(older.file).casefold():
+        return False
+    if is_damaged(files, newer.path):
         return False
     if newer.file == older.file:
         return True

@@ -11,12 +11,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from lis640.gradebook.book import FILE as GRADEBOOK
-from lis640.gradebook.records import Handin
-from lis640.intake.attempts import lms_handins
-from lis640.intake.copies import MANY, without_look_alikes
-from lis640.intake.layouts import GRADESCOPE_METADATA, uploads
-from lis640.intake.plain import holds_a_class, plain_handins, sole_container, top_name
-from lis640.publish.output import is_output
+from lis640.gradebook.book import is_output
+from lis640.gradebook.receipts import Receipt
+from lis640.intake.attempts import lms_receipts
+from lis640.intake.layouts import GRADESCOPE_METADATA, lms_files
+from lis640.intake.plain import holds_a_class, plain_receipts, sole_container, top_name
+from lis640.intake.whose import MANY, without_look_alikes
+from lis640.render.words import first_few
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Limits, archive_files, folder_files
 from lis640_grader.reading.files import MB, LazyFiles, is_stray, read_file
@@ -29,25 +30,24 @@ MAX_STUDENTS, MAX_WRAPPERS = 50_000, 20
 @dataclass(frozen=True)
 class Download:
     path: Path
-    handins: tuple[Handin, ...]
+    receipts: tuple[Receipt, ...]
     ignored: tuple[str, ...]  # files that are nobody's
     contents: Mapping[str, bytes]
 
-    def files(self, handin: Handin) -> Mapping[str, bytes]:
+    def files(self, receipt: Receipt) -> Mapping[str, bytes]:
         """A student's files under their own names, read on demand."""
-        return _renamed(self.contents, handin.files)
+        return _renamed(self.contents, receipt.files)
 
     @property
     def doubts(self) -> list[str]:
-        more = f" and {len(self.ignored) - 10} more" * (len(self.ignored) > 10)
-        listed = ", ".join(self.ignored[:10])
-        return [f"Left out, as no student's submission: {listed}{more}."] * bool(listed)
+        listed = ", ".join(first_few(self.ignored, 10))
+        return [f"Left out, as no student's submission: {listed}."] if listed else []
 
 
 def open_download(
     path: Path,
     skip: Collection[Path] = (),
-    earlier: Collection[Handin] = (),
+    earlier: Collection[Receipt] = (),
     one_student: bool = False,
 ) -> Download:
     """`skip` are the instructor's own files and folders, which may lie among the students'.
@@ -57,22 +57,22 @@ def open_download(
     path = path.resolve()
     known = {top_name(p): h.id for h in earlier if not h.lms for p in h.files.values()}
     files = _own(path, skip) if one_student else _unwrapped(_contents(path, skip), path, known)
-    ids = {handin.id for handin in earlier}
-    named = without_look_alikes(uploads(files), files, ids)
-    handins = lms_handins(named, files, ids)
+    ids = {receipt.id for receipt in earlier}
+    named = without_look_alikes(lms_files(files), files, ids)
+    receipts = lms_receipts(named, files, ids)
     rest = _beside({upload.path for upload in named}, files)
-    taken = {handin.id for handin in handins}
-    for handin in plain_handins(rest, known):
+    taken = {receipt.id for receipt in receipts}
+    for receipt in plain_receipts(rest, known):
         if named:
             doubt = f"It is not named as {named[0].lms} names a submission."
-            id = top_name(min(handin.files.values())) if handin.id in taken else handin.id
-            handin = replace(handin, id=id, doubts=(*handin.doubts, doubt))
-        handins.append(handin)
-    _check_count(path, len(handins))
-    used = {upload.path for upload in named}.union(*(h.files.values() for h in handins))
+            id = top_name(min(receipt.files.values())) if receipt.id in taken else receipt.id
+            receipt = replace(receipt, id=id, doubts=(*receipt.doubts, doubt))
+        receipts.append(receipt)
+    _check_count(path, len(receipts))
+    used = {upload.path for upload in named}.union(*(h.files.values() for h in receipts))
     ignored = [p for p in files if p not in used and not p.endswith(GRADESCOPE_METADATA)]
-    handins.sort(key=lambda handin: handin.id)
-    return Download(path, tuple(handins), tuple(ignored), files)
+    receipts.sort(key=lambda receipt: receipt.id)
+    return Download(path, tuple(receipts), tuple(ignored), files)
 
 
 def _contents(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
@@ -85,8 +85,8 @@ def _contents(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
         files = _unpacked(path, path.name)
     else:
         return _own(path, skip)
-    named = uploads([path.name + "/" * path.is_dir()])
-    return _own(path, skip) if named and not uploads(files) and _is_small(files) else files
+    named = lms_files([f"{path.name}/" if path.is_dir() else path.name])
+    return _own(path, skip) if named and not lms_files(files) and _is_small(files) else files
 
 
 def _unpacked(archive: Path | bytes, name: str) -> Mapping[str, bytes]:
@@ -113,8 +113,8 @@ def _unwrapped(
     for _ in range(MAX_WRAPPERS):
         if not (folder := sole_container(files)) or not (inside := _inside(folder, files)):
             break
-        if named := len(uploads(files)):
-            if len(uploads(inside)) < named or not folder.endswith("/"):
+        if named := len(lms_files(files)):
+            if len(lms_files(inside)) < named or not folder.endswith("/"):
                 break
         elif folder in known or not holds_a_class(folder, inside, path.stem):
             break

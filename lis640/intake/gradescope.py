@@ -13,7 +13,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from lis640.assessment.late import parse_time
-from lis640.gradebook.records import Handin
+from lis640.gradebook.receipts import Receipt
 from lis640.intake.layouts import GRADESCOPE_METADATA
 from lis640_grader.errors import InputError
 
@@ -29,33 +29,33 @@ class _Entry(Struct):
     created_at: str = field(name=":created_at", default="")
 
 
-def with_submitters(handins: list[Handin], files: Mapping[str, bytes]) -> list[Handin]:
+def with_submitters(receipts: list[Receipt], files: Mapping[str, bytes]) -> list[Receipt]:
     """One submission for each member of a group, and only the newest of each student."""
     entries = _metadata(files)
-    students: dict[tuple[str, ...], Handin] = {}
-    for handin in sorted(handins, key=lambda handin: handin.order):
-        entry = entries.get(f"submission_{handin.id}") if handin.lms == "Gradescope" else None
-        for own in _for_each(entry, handin) if entry and entry.submitters else [handin]:
+    students: dict[tuple[str, ...], Receipt] = {}
+    for receipt in sorted(receipts, key=lambda receipt: receipt.order):
+        entry = entries.get(f"submission_{receipt.id}") if receipt.lms == "Gradescope" else None
+        for own in _for_each(entry, receipt) if entry and entry.submitters else [receipt]:
             students[own.lms, own.id, *own.aliases] = own
     sharing = defaultdict(list)
-    for handin in students.values():
-        sharing[handin.id].append(handin)
+    for receipt in students.values():
+        sharing[receipt.id].append(receipt)
     return [h if len(same) == 1 else _by_email(h) for same in sharing.values() for h in same]
 
 
-def _for_each(entry: _Entry, handin: Handin) -> Iterator[Handin]:
+def _for_each(entry: _Entry, receipt: Receipt) -> Iterator[Receipt]:
     with suppress(InputError):
         time = parse_time(re.sub(r"(\.\d+)? ?(?=Z$|[+-]\d\d:?\d\d$)", "", entry.created_at))
-        handin = replace(handin, submitted=time)
+        receipt = replace(receipt, submitted=time)
     for who in entry.submitters:
-        id = who.sid or who.email or handin.id
-        yield replace(handin, id=id, name=who.name, aliases=(who.email,) if who.email else ())
+        id = who.sid or who.email or receipt.id
+        yield replace(receipt, id=id, name=who.name, aliases=(who.email,) if who.email else ())
 
 
-def _by_email(handin: Handin) -> Handin:
-    doubt = f"Another student has the same student id, {handin.id}."
-    id = handin.aliases[0] if handin.aliases else handin.id
-    return replace(handin, id=id, doubts=(*handin.doubts, doubt))
+def _by_email(receipt: Receipt) -> Receipt:
+    doubt = f"Another student has the same student id, {receipt.id}."
+    id = receipt.aliases[0] if receipt.aliases else receipt.id
+    return replace(receipt, id=id, doubts=(*receipt.doubts, doubt))
 
 
 def _metadata(files: Mapping[str, bytes]) -> dict[str, _Entry]:

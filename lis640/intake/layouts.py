@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from lis640.gradebook.records import Lms
+from lis640.assessment.roster import Lms
 
 _CANVAS = (
     r"(?:(?P<flag>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)|(?P<name>.*?)_(?P<late>LATE_|late_)?"
@@ -29,7 +29,7 @@ GRADESCOPE = re.compile(r"(?:[^/]*/)?submission_(?P<id>[0-9]{1,18})/(?P<file>.*)
 
 
 @dataclass(frozen=True)
-class Upload:
+class LmsFile:
     """One file of a download, and what its path says."""
 
     path: str
@@ -42,20 +42,20 @@ class Upload:
     late: bool = False
 
 
-def uploads(paths: Collection[str]) -> list[Upload]:
+def lms_files(paths: Collection[str]) -> list[LmsFile]:
     """Those of the paths that an LMS has named."""
-    found: dict[str, Upload] = {}
+    found: dict[str, LmsFile] = {}
     for layout in _moodle, _blackboard, _canvas, _gradescope:
         found |= {upload.path: upload for upload in layout(p for p in paths if p not in found)}
     return list(found.values())
 
 
-def _moodle(paths: Iterable[str]) -> Iterator[Upload]:
+def _moodle(paths: Iterable[str]) -> Iterator[LmsFile]:
     for match in filter(None, map(MOODLE.fullmatch, paths)):
-        yield Upload(match[0], "Moodle", match["id"], match["file"], match["name"])
+        yield LmsFile(match[0], "Moodle", match["id"], match["file"], match["name"])
 
 
-def _gradescope(paths: Iterable[str]) -> Iterator[Upload]:
+def _gradescope(paths: Iterable[str]) -> Iterator[LmsFile]:
     """A folder `submission_1` in a student's own folder is not Gradescope's."""
     paths = list(paths)
     matches = list(filter(None, map(GRADESCOPE.fullmatch, paths)))
@@ -65,23 +65,25 @@ def _gradescope(paths: Iterable[str]) -> Iterator[Upload]:
     numbered = all(len(match["id"]) > 3 for match in matches)
     if (parents == {""} or len(folders) == 1) and (described or numbered):
         for match in matches:
-            yield Upload(match[0], "Gradescope", match["id"], match["file"], order=int(match["id"]))
+            yield LmsFile(
+                match[0], "Gradescope", match["id"], match["file"], order=int(match["id"])
+            )
 
 
-def _blackboard(paths: Iterable[str]) -> Iterator[Upload]:
+def _blackboard(paths: Iterable[str]) -> Iterator[LmsFile]:
     for match in filter(None, map(BLACKBOARD.fullmatch, paths)):
         try:
             time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
         except ValueError:
             continue
         order = int(match["time"].replace("-", ""))
-        yield Upload(match[0], "Blackboard", match["owner"], match["file"] or "", "", order, time)
+        yield LmsFile(match[0], "Blackboard", match["owner"], match["file"] or "", "", order, time)
 
 
-def _canvas(paths: Iterable[str]) -> Iterator[Upload]:
+def _canvas(paths: Iterable[str]) -> Iterator[LmsFile]:
     folders = defaultdict(list)
     for path in paths:
-        if upload := _canvas_upload(path):
+        if upload := _canvas_file(path):
             folders[
                 path.rpartition("/")[0] if _canvas_name(posixpath.basename(path)) else ""
             ].append(upload)
@@ -94,7 +96,7 @@ def _canvas_name(name: str) -> re.Match[str] | None:
     return CANVAS[0].fullmatch(name) or CANVAS[1].fullmatch(name)
 
 
-def _canvas_upload(path: str) -> Upload | None:
+def _canvas_file(path: str) -> LmsFile | None:
     """The name is a file's, or that of the folder into which a student's zip was unpacked."""
     top, slash, inside = path.partition("/")
     if match := _canvas_name(posixpath.basename(path)):
@@ -104,12 +106,12 @@ def _canvas_upload(path: str) -> Upload | None:
     else:
         return None
     owner, late = match["id"] or match["anonymous"], bool(match["flag"] or match["late"])
-    return Upload(
+    return LmsFile(
         path, "Canvas", owner, file, match["name"] or "", int(match["upload"] or 0), late=late
     )
 
 
-def _canvas_could_make(found: list[Upload]) -> bool:
+def _canvas_could_make(found: list[LmsFile]) -> bool:
     """In ann_640_2030_hw.py and bob_640_2030_hw.py, the number is no student's."""
     owners = {(upload.owner, upload.name) for upload in found}
     return len(owners) == len(dict(owners))

@@ -1,14 +1,14 @@
 """A download that no LMS has named: a file or a folder per student."""
 
-import itertools
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from lis640.gradebook.records import Handin
-from lis640.intake.copies import MANY, defined_names, original_name
-from lis640.intake.layouts import uploads
+from lis640.gradebook.receipts import Receipt
+from lis640.intake.copies import original_name
+from lis640.intake.layouts import lms_files
+from lis640.intake.whose import MANY, attempt_the_same
 from lis640_grader.reading.sources import SOURCE_SUFFIX
 
 CLERICAL = re.compile(
@@ -20,27 +20,27 @@ CLERICAL = re.compile(
 Entries = dict[str, list[str]]  # the paths under each top-level name; a folder's ends in a slash
 
 
-def plain_handins(paths: Iterable[str], known: Mapping[str, str]) -> list[Handin]:
+def plain_receipts(paths: Iterable[str], known: Mapping[str, str]) -> list[Receipt]:
     """`known` gives the ids that top-level names had on earlier runs, which they keep."""
     stems = defaultdict(list)
     entries = _entries(paths)
     for top in entries:
         if not _is_clerical(top):
             stems[_stem(top)].append(top)
-    handins: dict[str, Handin] = {}
+    receipts: dict[str, Receipt] = {}
     graded = {stem: [*filter(may_hold_code, tops)] or tops[:1] for stem, tops in stems.items()}
     for stem, tops in graded.items():
         for top in tops:
             id = known.get(top) or (stem if len(tops) == 1 else top)
-            id = top if id in handins or (id != stem and id in stems) else id
+            id = top if id in receipts or (id != stem and id in stems) else id
             files = {path.removeprefix(top) or top: path for path in entries[top]}
             twins = [*tops, *graded.get(original_name(stem), ())]
             doubts = [
                 f"{top} and {twin} were graded as two students. Drop one if they are the same."
                 for twin in sorted(set(twins) - {top})
             ]
-            handins[id] = Handin(id, files, doubts=tuple(doubts))
-    return list(handins.values())
+            receipts[id] = Receipt(id, files, doubts=tuple(doubts))
+    return list(receipts.values())
 
 
 def top_name(path: str) -> str:
@@ -57,13 +57,9 @@ def holds_a_class(folder: str, files: Mapping[str, bytes], download: str) -> boo
     inside = {top: paths for top, paths in _entries(files).items() if may_hold_code(top)}
     named_so = _stem(folder).casefold() in (download.casefold(), "submissions")
     packed = len(inside) > 1 and all(top.lower().endswith(("/", ".zip")) for top in inside)
-    if (named_so and inside) or packed or len(inside) >= MANY or uploads(_entries(files)):
+    if (named_so and inside) or packed or len(inside) >= MANY or lms_files(_entries(files)):
         return True
-    defined: dict[str, set[bytes]] = defaultdict(set)
-    for top, paths in inside.items():
-        for path in paths[:20]:
-            defined[original_name(_stem(top))] |= defined_names(files, path)
-    return any(one & other for one, other in itertools.combinations(defined.values(), 2))
+    return bool(attempt_the_same(files, [path for paths in inside.values() for path in paths[:20]]))
 
 
 def _entries(paths: Iterable[str]) -> Entries:

@@ -1,13 +1,19 @@
-"""A class list: one of the instructor's own, a Canvas gradebook, or a Moodle grading worksheet."""
+"""Reads a class list: one of the instructor's own, a Canvas gradebook or a Moodle worksheet."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from msgspec import Struct
-
-from lis640.gradebook.records import Lms
+from lis640.assessment.roster import (
+    PARTICIPANT,
+    Lms,
+    Person,
+    Roster,
+    columns,
+    fold,
+    id_key,
+    maximum_column,
+)
 from lis640.storage.spreadsheets import Rows, read_sheets
 from lis640_grader.errors import InputError
 
@@ -23,24 +29,9 @@ _IDS = (
 _FULL = r"(student|full|display)?name|student|.*(last(name)?first|first(name)?last)(name)?"
 _FIRST, _LAST = r"(first|given|fore)name|first|vorname", r"(last|family|sur)name|last|nachname"
 _TIME = r"submitted(at|on)?|submissiontime|handedin"
-_PARTICIPANT = re.compile(r"(\D*[^\W\d_]\D*?)(\d+)")
 _NOT_A_STUDENT = re.compile("pointspossible|studenttest|teststudent")  # in Canvas's gradebook
 _REMARK = re.compile(r"(grand )?(totals?\b|(count|average|mean)\b(?! [^\W\d]))|#|.*: ", re.I)
 MAX_TITLE_ROWS = 30
-
-
-class Person(Struct, frozen=True):
-    id: str
-    name: str
-    aliases: tuple[str, ...] = ()  # other ids, a login, an email address
-    submitted: str = ""  # a time, as the list has it
-    row: int = 0  # in `Roster.rows`
-
-
-class Roster(Struct, frozen=True):
-    people: tuple[Person, ...]
-    lms: Lms
-    rows: Rows  # from the header down, for filling in
 
 
 def read_roster(path: Path) -> Roster:
@@ -80,34 +71,6 @@ def _with_whole_names(path: Path, rows: Rows, header_line: int) -> Rows:
     return rows
 
 
-def fold(text: str) -> str:
-    """Letters and digits alone, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
-
-
-def id_key(text: str) -> str:
-    """An id without its case, or the zeros that a spreadsheet drops."""
-    return text.lstrip("0") or "0" if text.isdecimal() else text.casefold()
-
-
-def columns(header: list[str], pattern: str) -> list[int]:
-    """A title may be in the plural, and may have # for the word number."""
-    titles = (fold(title.replace("#", "number")) for title in header)
-    return [index for index, title in enumerate(titles) if re.fullmatch(f"({pattern})s?", title)]
-
-
-def maximum_column(rows: Rows) -> int | None:
-    """In a Moodle worksheet of any language: the last column that repeats one positive number."""
-    if named := columns(rows[0], "maximumgrade"):
-        return named[0]
-    body = [row for row in rows[1:] if _PARTICIPANT.fullmatch(row[0])]
-    for index in reversed(range(3, len(rows[0]) - 2)):
-        values = {row[index] for row in body}
-        if len(values) == 1 and re.fullmatch(r"[1-9]\d*([.,]\d+)?", values.pop()):
-            return index
-    return None
-
-
 def _header_index(rows: Rows) -> int | None:
     """The row that names the most columns: a title above it may name one too."""
     top = [(at, row) for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if any(row)]
@@ -131,7 +94,7 @@ def _lms(rows: Rows) -> Lms:
     starts = header[:2] == ["student", "id"] or header[:3] == ["lastname", "firstname", "id"]
     if starts and "section" in header:
         return "Canvas"
-    words = {match[1] for row in rows[1:] if (match := _PARTICIPANT.fullmatch(row[0]))}
+    words = {match[1] for row in rows[1:] if (match := PARTICIPANT.fullmatch(row[0]))}
     # Ids such as s123 look like participants too, but they are not a word.
     if len(words) == 1 and (word := words.pop()) and (len(word) > 4 or not word.isascii()):
         if header[0] == "identifier" and fold(word) == "participant":
@@ -166,7 +129,7 @@ def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
         if row == header or not (keys or name) or _is_remark(row, keys, name, lms):
             continue
         if lms == "Moodle":
-            keys[0] = _PARTICIPANT.sub(r"\2", keys[0])
+            keys[0] = PARTICIPANT.sub(r"\2", keys[0])
         submitted = row[times[0]].strip("-") if times else ""
         yield Person(keys[0] if keys else name, name, tuple(keys[1:]), submitted, number)
 
@@ -174,7 +137,7 @@ def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
 def _is_remark(row: list[str], keys: list[str], name: str, lms: Lms) -> bool:
     """Such as a total under the list, or Canvas's row on posting."""
     if lms == "Moodle":
-        return not _PARTICIPANT.fullmatch(row[0])
+        return not PARTICIPANT.fullmatch(row[0])
     if lms == "Canvas":
         return not keys or bool(_NOT_A_STUDENT.fullmatch(fold(name)))
     return not (keys and name) and bool(_REMARK.match(name or keys[0]))

@@ -9,11 +9,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 from lis640.course.exercises import Course
 from lis640.course.proofs import proofs
 from lis640.parallel import cores, spread
 from lis640.render.terminal import plain
+from lis640.render.words import counted
 from lis640_grader.audit.report import Audit
 from lis640_grader.errors import InputError
 
@@ -27,10 +28,11 @@ def audited_names(targets: Sequence[str]) -> tuple[Course, list[str]]:
         return course, course.select(targets or course.listings)
     path, names = Path(targets[0]), targets[1:]
     if path.suffix.lower() == ".toml":
-        assignment = Assignment(path)
-        if not (names or assignment.names):
-            raise InputError(f"{path} has only questions, so there is no exercise to audit.")
-        return assignment.course, assignment.course.select(names) or assignment.names
+        source = Source(path)
+        own = [task.name for task in source.outline.exercises]
+        if not (names or own):
+            raise InputError(f"{path} has no exercise to audit.")
+        return source.course, source.course.select(names) or own
     course = _course((path.resolve(),))
     own = _own(course)
     if not own:
@@ -69,12 +71,12 @@ def show_audits(
 
 
 def _show(console: Console, audit: Audit, width: int) -> None:
-    facts = f"{_counted(audit.cases, 'case')}, {_counted(audit.mistakes, 'mistake')}"
+    facts = f"{counted(audit.cases, 'case')}, {counted(audit.mistakes, 'mistake')}"
     if audit.mutants:
         facts += f", {audit.mutants - len(audit.survivors)} of {audit.mutants} mutants killed"
     verdict = ("ok     ", "green") if audit.is_sound else ("WRONG  ", "red")
     console.print(
-        Text.assemble(verdict, plain(f"{audit.name:<{width}}  "), facts * bool(audit.cases))
+        Text.assemble(verdict, plain(f"{audit.name:<{width}}  "), facts if audit.cases else "")
     )
     lines = [plain(problem, "red") for problem in audit.problems]
     if audit.is_weak:
@@ -91,18 +93,14 @@ def _summary(done: list[Audit]) -> str:
     verdict = (
         f"Something is wrong with {', '.join(unsound)}."
         if unsound
-        else f"At {_counted(done[0].seeds, 'seed')}, every solution passes, every stub fails, and "
+        else f"At {counted(done[0].seeds, 'seed')}, every solution passes, every stub fails, and "
         f"each known mistake is told apart ({sum(audit.mistakes for audit in done)} in all)."
     )
     if not mutants:
         return verdict
     killed = f"{mutants - survivors} of {mutants} mutants killed ({1 - survivors / mutants:.1%})."
-    advice = " Read each survivor: it either means the same, or needs a case." * bool(survivors)
-    return f"{verdict}\n{killed}{advice}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    advice = " Read each survivor: it either means the same, or needs a case."
+    return f"{verdict}\n{killed}{advice if survivors else ''}"
 
 
 def _own(course: Course) -> list[str]:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from lis640.storage.stored import decode_stored
 from lis640.student.answers import reading_of, typed_answers
+from lis640.student.sandbox import WORKER
 from lis640.student.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Submission, folder_files, submission_from_files
-from lis640_grader.result import ExerciseResult
+from lis640_grader.result import ExerciseResult, SubmissionResult
 from lis640_grader.sandbox import Sandbox
 
 KEYS = "private/keys.lis640"
@@ -26,19 +27,17 @@ class Bundle:
     public: Scheme  # of the exercises alone
 
 
-@dataclass(frozen=True)
-class Report:
-    exercises: tuple[ExerciseResult, ...]
-    questions: tuple[ExerciseResult, ...]  # not to be shown while answers can still be changed
-    notes: tuple[str, ...]
+def grade_folder(
+    folder: Path, keys: Path, private: Sequence[Path], trust: bool = False
+) -> tuple[SubmissionResult, Sequence[ExerciseResult]]:
+    """Gives what may be shown now, then the questions, which wait while answers can be changed.
 
-
-def grade_folder(folder: Path, keys: Path, private: Sequence[Path], trust: bool = False) -> Report:
-    """Closes the keys' folder and the `private` paths to all other users, the worker included."""
+    It closes the keys' folder and the `private` paths to all other users, the worker included.
+    """
     hidden = [path for path in (folder, keys.parent, *private) if path.exists()]
     for path in hidden:
         path.chmod(path.stat().st_mode & ~(stat.S_IRWXG | stat.S_IRWXO))
-    with Sandbox("lis640_grader.worker", trust=trust, file_permissions=True) as sandbox:
+    with Sandbox(WORKER, trust=trust, file_permissions=True) as sandbox:
         sandbox.hide(*hidden)
         bundle = decode_stored(keys.read_bytes(), Bundle, "The bundle")
         try:
@@ -48,7 +47,9 @@ def grade_folder(folder: Path, keys: Path, private: Sequence[Path], trust: bool 
         return _report(bundle, submission, sandbox)
 
 
-def _report(bundle: Bundle, submission: Submission, sandbox: Sandbox) -> Report:
+def _report(
+    bundle: Bundle, submission: Submission, sandbox: Sandbox
+) -> tuple[SubmissionResult, Sequence[ExerciseResult]]:
     # Public first: a worker can read every plan that was prepared before it was forked.
     sandbox.prepare(bundle.public.grader.plans())
     public = bundle.public.grade(submission, sandbox.lane())
@@ -59,11 +60,12 @@ def _report(bundle: Bundle, submission: Submission, sandbox: Sandbox) -> Report:
         f"{asked.name}: {reading_of(asked.question.answer.form, typed.get(asked.name))[1]}"
         for asked in questions
     )
-    return Report(
-        tuple(_safe(private[shown.name], shown) for shown in public.exercises),
-        tuple(private[asked.name] for asked in questions),
-        (*public.notes, *readings),
+    by_hand = (
+        f"{name} is marked by hand, and is not in this score." for name in bundle.private.written
     )
+    exercises = tuple(_safe(private[shown.name], shown) for shown in public.exercises)
+    shown = SubmissionResult("", exercises, (*public.notes, *readings, *by_hand))
+    return shown, [private[asked.name] for asked in questions]
 
 
 def _safe(private: ExerciseResult, public: ExerciseResult) -> ExerciseResult:

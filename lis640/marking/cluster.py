@@ -1,5 +1,6 @@
 """Grades on a Dask cluster. Each of its workers confines code just as a local run does."""
 
+import functools
 import sys
 import threading
 import uuid
@@ -10,8 +11,8 @@ from pathlib import Path
 from distributed import Client, KilledWorker, Worker, WorkerPlugin, as_completed, get_worker
 
 from lis640.marking.jobs import Job, Outcome, Outcomes, grade_job
-from lis640.marking.submission import start_sandbox
-from lis640.marking.versions import judging_code, marking_code
+from lis640.marking.versions import judging_files, text_of
+from lis640.student.sandbox import start_sandbox
 from lis640.student.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.sandbox import Lane, Sandbox, SandboxError
@@ -24,7 +25,7 @@ class _Grading(WorkerPlugin):
 
     def __init__(self, scheme: Scheme, hidden: list[Path], trust: bool, gpu: bool) -> None:
         self.scheme, self.hidden, self.trust, self.gpu = scheme, hidden, trust, gpu
-        self.version = judging_code(), marking_code()
+        self.version = _version()
         self.sandbox: Sandbox | None = None
 
     def setup(self, worker: Worker) -> None:
@@ -32,7 +33,7 @@ class _Grading(WorkerPlugin):
 
     def lane(self) -> Lane:
         with self.lock:
-            if self.version != (judging_code(), marking_code()):
+            if self.version != _version():
                 raise SandboxError("A worker has another version of lis640. Install the same one.")
             if self.sandbox is None:
                 self.sandbox = start_sandbox(self.trust, self.gpu)
@@ -45,6 +46,11 @@ class _Grading(WorkerPlugin):
             if self.sandbox:
                 self.sandbox.close()
             self.sandbox = None
+
+
+@functools.cache
+def _version() -> str:
+    return text_of(judging_files())
 
 
 def connect(address: str) -> Client:

@@ -1,86 +1,75 @@
-"""Brings an exam's gradebook up to date: new answers in, what lacks a mark marked, pages out."""
+"""Grades an exam: notebooks and sheets go into its gradebook, and what is new is marked."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from lis640.assessment.model import GRADES, Exam, ExerciseTask, load_exam
-from lis640.gradebook.book import Gradebook, open_gradebook
-from lis640.gradebook.records import Item, Setup
-from lis640.gradebook.rulings import assigned_versions, rulings_of
-from lis640.intake.filing import check_answers, receive, sitting_of
+from lis640.assessment.model import INSTRUCTOR, Assessment, load_exam, store_exam
+from lis640.assessment.source import Source
+from lis640.gradebook.book import Gradebook
+from lis640.intake.answer_sheets import SUFFIXES
+from lis640.intake.downloads import open_download
+from lis640.intake.filing import Filing
+from lis640.intake.plain import may_hold_code
 from lis640.intake.rosters import read_roster
-from lis640.marking import typed as marking
-from lis640.marking.homework import record_outcomes
-from lis640.marking.jobs import Job
-from lis640.marking.typed import Marker, Script
-from lis640.marking.versions import code_digest, judging_code, marking_code, version_of
-from lis640.marking.workers import on_this_machine
-from lis640.parallel import each
-from lis640.publish.exam_report import publish_exam
-from lis640.publish.grades import Published
-from lis640.student.scheme import Scheme
+from lis640.intake.sheet_filing import file_sheet
+from lis640.intake.submissions import read_submissions
+from lis640.marking.updating import set_up, update
+from lis640.marking.workers import Workers
 from lis640_grader.errors import InputError
-from lis640_grader.key import decode_key
+
+BASIS = "the exam's questions"
+
+
+def exam_to_grade(folder: Path, answers: Sequence[Path]) -> Assessment:
+    """With the due time and the extensions that its source file has today, if that is at hand."""
+    for path in answers:
+        if path.is_file() and not (_is_sheet(path) or may_hold_code(path.name)):
+            raise InputError(  # or it would be filed as a student of its name
+                f"{path} is no notebook, zip or answer sheet. Save a sheet as .xlsx or .csv, and "
+                "type answers on paper into one."
+            )
+    exam = load_exam(folder)
+    if (path := exam.source_near(folder)).is_file():
+        source = Source(path, is_exam=True)
+        if source.settings.title == exam.outline.title and source.late_policy != exam.late:
+            store_exam(folder, exam := replace(exam, late=source.late_policy))
+    return exam
 
 
 def grade_exam(
-    folder: Path, answers: Sequence[Path], roster: Path | None, trust: bool
-) -> Published:
-    for path in answers:
-        check_answers(path)
-    exam, given = load_exam(folder), read_roster(roster) if roster else None
-    with open_gradebook(folder / GRADES) as book:
-        if given:
+    book: Gradebook,
+    exam: Assessment,
+    answers: Sequence[Path],
+    roster: Path | None,
+    by: str,
+    workers: Workers,
+) -> tuple[int, list[str]]:
+    """Returns how many students had to be marked, and doubts about no one of them."""
+    assert (folder := book.exam_folder)
+    own = [folder / INSTRUCTOR, *filter(None, [roster]), *map(Path, exam.private)]
+    # Notebooks first, since a mark on a sheet may be for an answer in one.
+    sheets, doubts = [path for path in answers if _is_sheet(path)], []
+    downloads = []
+    for path in (path for path in answers if path not in sheets):
+        download = open_download(path, own, [r for r in book.receipts().values() if r.files])
+        downloads.append((download.path, read_submissions(download, book.keep)))
+        doubts += download.doubts
+    with book.transaction():
+        if roster:
             book.set_fact("roster given", True)
-        if listed := given or (None if book.fact("roster given", bool) else exam.roster):
-            book.set_fact("roster", listed)
-        own = [(folder / GRADES).parent, *filter(None, [roster]), *map(Path, exam.private)]
-        doubts = [doubt for path in answers for doubt in receive(book, exam, path, own)]
+            book.set_fact("roster", read_roster(roster))
+        elif exam.roster and not book.fact("roster given", bool):
+            book.set_fact("roster", exam.roster)
+        set_up(book, exam, BASIS)
+        for path, arrivals in downloads:
+            Filing(book, exam).receive(arrivals, path)
+        doubts += [remark for path in sheets for remark in file_sheet(book, exam, path, by)]
         if not book.receipts():
             raise InputError("No answers have been handed in. Name a folder, a zip or a sheet.")
-        return update(folder, exam, book, trust, doubts)
+    return update(book, exam, workers), doubts
 
 
-def update(
-    folder: Path, exam: Exam, book: Gradebook, trust: bool, doubts: Sequence[str] = ()
-) -> Published:
-    marker = Marker(exam, rulings_of(book))
-    book.begin(Setup(exam.outline.title, exam.seed, _items(marker), "the exam's questions"))
-    unmarked, jobs = list(book.unmarked()), []
-    scripts = [Script(r.handin.id, sitting_of(book, r), names) for r, names in unmarked]
-    for (receipt, _), script, marked in zip(
-        unmarked, scripts, each("Marking", marker, scripts), strict=True
-    ):
-        book.record(receipt, marked.marks, marked.notes, marked.failure)
-        if marked.to_run:
-            jobs.append(Job(script.id, script.sitting.notebook, tuple(marked.to_run)))
-    if jobs:
-        _run_code(folder, book, marker, jobs, trust)
-    return publish_exam(folder, exam, book, doubts)
-
-
-def _items(marker: Marker) -> tuple[Item, ...]:
-    """A question is marked again when its terms, a paper's assignment or our own code changes."""
-    shared = code_digest(Path(marking.__file__)), assigned_versions(marker.rulings)
-    items = []
-    for number, task in enumerate(marker.exam.outline.tasks, 1):
-        if not (terms := marker.terms[task.name]).dropped:
-            code = judging_code() if isinstance(task, ExerciseTask) else marking_code()
-            items.append(Item(task.name, terms.points, version_of(shared, code, terms), number))
-    return tuple(items)
-
-
-def _run_code(folder: Path, book: Gradebook, marker: Marker, jobs: list[Job], trust: bool) -> None:
-    exam, points = marker.exam, {name: terms.points for name, terms in marker.terms.items()}
-    hidden = {
-        str(folder),
-        *exam.private,
-        *(receipt.download for receipt in book.receipts().values()),
-    }
-    with on_this_machine(None, trust) as graders:
-        keys = [replace(k, points=points.get(k.name, k.points)) for k in map(decode_key, exam.keys)]
-        scheme = Scheme(tuple(task.name for task in exam.outline.coded), tuple(keys), exam.limits)
-        outcomes = graders(jobs, scheme, list(map(Path, hidden)))
-        record_outcomes(book, "Running code", outcomes, len(jobs))
+def _is_sheet(path: Path) -> bool:
+    return path.is_file() and path.suffix.lower() in SUFFIXES

@@ -1,93 +1,109 @@
-"""Grades a class's homework: whatever in the gradebook lacks a current result."""
+"""Grades homework: a download goes into its gradebook, and what is new is marked."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lis640.assessment.source import Assignment
-from lis640.gradebook.book import Gradebook, open_gradebook
-from lis640.gradebook.records import Handin, Mark, Receipt, Setup
-from lis640.intake.downloads import Download, open_download
+from lis640.assessment.source import Source
+from lis640.gradebook.book import Gradebook
+from lis640.gradebook.ledger import Drop, undoing
+from lis640.gradebook.receipts import Receipt, decoded
+from lis640.gradebook.standings import Standings
+from lis640.intake.downloads import open_download
+from lis640.intake.filing import Filing
 from lis640.intake.rosters import read_roster
-from lis640.intake.submissions import called_by_any, decoded, defined_by_any, read_submissions
-from lis640.marking.jobs import Job, Outcomes
-from lis640.marking.submission import chosen_exercises, handout_advice
-from lis640.marking.versions import items_of
-from lis640.parallel import progress
-from lis640.publish.grades import Published, publish
-from lis640.student.answers import UNREADABLE
-from lis640.student.scheme import Scheme
-from lis640.student.stamps import OTHER_DRAW
+from lis640.intake.submissions import DEFINITION, read_submissions
+from lis640.intake.whose import read_one_student
+from lis640.marking.updating import mixing, refuse_mixing, set_up, update
+from lis640.marking.workers import Workers
+from lis640.storage.seeds import seed_file
+from lis640.student.checking import handout_advice
 from lis640_grader.errors import InputError
-from lis640_grader.reading import read_submission
-from lis640_grader.result import ExerciseResult
-
-# Grades jobs, in any order, while keeping the paths from students' code.
-Graders = Callable[[list[Job], Scheme, list[Path]], Outcomes]
-_REVIEWED: dict[str | None, str] = {
-    "timeout": "It ran out of time. The code may be right, but slow.",
-    "forbidden": "It uses a banned shortcut.",
-    UNREADABLE: "The answer cannot be read, and has no points.",
-}
+from lis640_grader.reading import Code, Submission
 
 
 @dataclass(frozen=True)
 class Request:
     path: Path
     whole_class: bool  # or else the path is one student's
-    assignment: Assignment
+    source: Source
     only: Sequence[str] = ()
     seed: int | None = None
-    out: Path | None = None
     roster: Path | None = None
     regrade: bool = False
 
 
-def grade_class(request: Request, graders: Graders) -> tuple[Published, int]:
-    """Also returns how many submissions had to be graded."""
-    assignment = request.assignment
-    chosen, late = chosen_exercises(assignment, request.only), assignment.late_policy
+def grade_homework(book: Gradebook, request: Request, workers: Workers) -> tuple[int, list[str]]:
+    """Returns how many students had to be graded, and doubts about no one of them."""
+    source, known = request.source, request.source.course.listings
+    _, seed, chosen = source.late_policy, _seed(book, request), source.chosen(request.only)
     roster = read_roster(request.roster) if request.roster else None
-    seed = assignment.seed if request.seed is None else request.seed
-    own = [*filter(None, [assignment.path, request.out, request.roster]), *assignment.private_paths]
-    with open_gradebook(request.out) as book:
-        earlier = book.receipts().values()
-        download = _open(request, own, [receipt.handin for receipt in earlier])
-        arrivals = read_submissions(download, assignment.course.listings)
-        new = [work for _, work in arrivals if work]
-        works = list({*new, *(book.work(receipt) for receipt in earlier if not receipt.problem)})
-        names, basis = chosen or _defined(request, book, arrivals, works)
-        if request.only and book.setup.items and not request.regrade:
-            _check_same_list(book, names)
-        called = called_by_any(works, names, assignment.course.listings)
-        scheme = assignment.scheme(names, seed, sorted(called))
-        setup = Setup(assignment.file.title, str(seed), items_of(scheme), basis, late)
-        book.begin(setup, roster, anew=request.regrade)
-        book.receive(arrivals)
-        marked = _mark(book, lambda jobs: graders(jobs, scheme, [request.path, *own]))
-        advice = set() if chosen else {a for work in new for a in handout_advice(decoded(work))}
-        return publish(book, [*download.doubts, *sorted(advice)]), marked
+    if not request.regrade:
+        refuse_mixing(book, source.outline, str(seed))
+    if not request.whole_class:
+        read_one_student(request.path, known)
+    own = [*filter(None, [book.folder, request.roster]), *source.private_paths]
+    earlier = book.receipts().values()
+    download = open_download(request.path, own, earlier, one_student=not request.whole_class)
+    arrivals = read_submissions(download, book.keep, known)
+    new = _submissions(book, arrivals)
+    every = new | _submissions(book, (r for r in earlier if r.code not in new))
+    names, basis = chosen or _defined(book, request, arrivals, new.values(), every.values())
+    if request.only and book.setup.seed and not request.regrade:
+        _check_same_list(book, names)
+    called = sorted(_called_by_any(every.values(), names, known))
+    assessment = source.assessment(source.narrowed(names), seed, called)
+    with book.transaction():
+        set_up(book, assessment, basis)
+        if request.regrade:
+            _start_anew(book)
+        if roster:
+            book.set_fact("roster", roster)
+        Filing(book, assessment).receive(arrivals, download.path)
+    advice = set() if chosen else {a for work in new.values() for a in handout_advice(work)}
+    return update(book, assessment, workers), [*download.doubts, *sorted(advice)]
 
 
-def _open(request: Request, own: list[Path], earlier: list[Handin]) -> Download:
-    if request.whole_class:
-        return open_download(request.path, own, earlier)
-    read_submission(request.path, request.assignment.course.listings)  # refuses a whole class
-    return open_download(request.path, own, earlier, one_student=True)
+def _seed(book: Gradebook, request: Request) -> int:
+    """A lost seed is never made again behind the back of a gradebook that used it."""
+    path = seed_file(request.source.path)
+    is_ours = book.setup.seed and book.setup.outline.title == request.source.settings.title
+    if request.seed is not None:
+        return request.seed
+    if request.source.path and is_ours and not (request.regrade or path.exists()):
+        raise InputError(
+            f"{path} is missing. Restore it from a copy, or pass the --seed of before."
+        )
+    return request.source.seed
+
+
+def _submissions(book: Gradebook, receipts: Iterable[Receipt]) -> dict[str, Submission]:
+    return {code: decoded(book.content(code)) for code in {r.code for r in receipts} if code}
+
+
+def _start_anew(book: Gradebook) -> None:
+    """Every result goes, and dropped submissions come back. No mark of a person's goes."""
+    book.forget_results()
+    entries = (entry for student in Standings(book).dropped for entry in student.entries)
+    book.append(undoing(entry for entry in entries if isinstance(entry, Drop)))
 
 
 def _defined(
-    request: Request, book: Gradebook, arrivals: list[tuple[Receipt, bytes]], works: list[bytes]
+    book: Gradebook,
+    request: Request,
+    arrivals: Sequence[Receipt],
+    new: Iterable[Submission],
+    every: Iterable[Submission],
 ) -> tuple[list[str], str]:
     """One list for everyone: whatever any submission defines."""
-    known, before = request.assignment.course.listings, set(book.setup.names)
-    defined = defined_by_any((work for _, work in arrivals if work), known)
+    known, before = request.source.course.listings, set(book.setup.outline.names)
+    defined = _defined_by_any(new, known)
     if before and defined and not defined & before and not request.regrade:
-        raise book.mixing("other exercises")
-    defined |= defined_by_any(works, known.keys() - defined) if before else set()
+        raise mixing(book, "other exercises")
+    defined |= _defined_by_any(every, known.keys() - defined) if before else set()
     if not defined:
-        problems = [f" {r.handin.id!r}: {r.problem!r}" for r, _ in arrivals if r.problem]
+        problems = [f" {r.id!r}: {r.problem!r}" for r in arrivals if r.problem]
         raise InputError(
             f"No submission in {request.path} defines an exercise. `lis640 list` shows their "
             f"names.{''.join(problems[:3])}"
@@ -97,38 +113,33 @@ def _defined(
 
 def _check_same_list(book: Gradebook, names: list[str]) -> None:
     """--only must not shrink everyone's total behind the TA's back."""
-    if set(names) != set(book.setup.names):
+    if set(names) != set(book.setup.outline.names):
         raise InputError(
-            f"{book.mixing('other exercises than --only names')} "
+            f"{mixing(book, 'other tasks than --only names')} "
             "Without --only, a rerun grades just what has changed."
         )
 
 
-def _mark(book: Gradebook, grade: Callable[[list[Job]], Outcomes]) -> int:
-    marks, jobs = book.marks(), []
-    for receipt, names in book.unmarked():
-        id = receipt.handin.id
-        # Feedback on a wrong answer may blame an exercise that it calls.
-        names += [n for n, mark in marks[id].items() if any(o in mark.result.code for o in names)]
-        jobs.append(Job(id, book.work(receipt), tuple(names)))
-    if jobs:
-        record_outcomes(book, "Grading", grade(jobs), len(jobs))
-    return len(jobs)
+def _defined_by_any(submissions: Iterable[Submission], known: Collection[str]) -> set[str]:
+    """Parses a submission only if it mentions an exercise that none has defined so far."""
+    found: set[str] = set()
+    for submission in submissions:
+        words = {word for text in submission.texts for word in re.findall(r"\w+", text)}
+        if mentioned := [n for n in known if n not in found and n.partition(".")[0] in words]:
+            code = Code(submission)
+            found.update(name for name in mentioned if code.find(name))
+    return found
 
 
-def record_outcomes(book: Gradebook, title: str, outcomes: Outcomes, total: int) -> None:
-    """Each as it arrives, so that a killed run loses none."""
-    receipts = book.receipts()
-    with progress(title, total) as advance, closing(outcomes):
-        for job, outcome in outcomes:
-            if isinstance(outcome, str):
-                book.record(receipts[job.id], [], failure=outcome)
-            else:
-                book.record(receipts[job.id], map(_as_mark, outcome.exercises), outcome.notes)
-            advance()
-
-
-def _as_mark(result: ExerciseResult) -> Mark:
-    if result.mistake == OTHER_DRAW:
-        return Mark(result, result.message, pending=True)
-    return Mark(result, _REVIEWED.get(result.status) or _REVIEWED.get(result.mistake, ""))
+def _called_by_any(
+    submissions: Iterable[Submission], names: Collection[str], known: Collection[str]
+) -> set[str]:
+    """The exercises beyond `names` that answers to these rely on, and that feedback may blame."""
+    others, found = set(known) - set(names), set[str]()
+    for submission in submissions:
+        texts = submission.texts
+        defined = {name for text in texts for name in DEFINITION.findall(text)} & others - found
+        if any(sum(text.count(name) for text in texts) > 1 for name in defined):
+            answers = filter(None, map(Code(submission).find, names))
+            found.update(*(answer.reaches & others for answer in answers))
+    return found

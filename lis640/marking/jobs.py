@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from lis640.intake.submissions import decoded
+from lis640.gradebook.receipts import decoded
 from lis640.parallel import cores, spread
 from lis640.student.scheme import Scheme
 from lis640_grader.result import SubmissionResult
@@ -17,7 +17,7 @@ Outcome = SubmissionResult | str  # or why there is none
 @dataclass(frozen=True)
 class Job:
     id: str
-    work: bytes  # an encoded Submission
+    code: bytes  # an encoded Submission
     names: tuple[str, ...]
 
 
@@ -27,7 +27,7 @@ Outcomes = Generator[tuple[Job, Outcome], None, None]  # in any order
 def grade_job(job: Job, scheme: Scheme, lane: Lane) -> Outcome:
     """A fault of ours with one submission leaves that one ungraded, and stops no other."""
     try:
-        return scheme.grade(decoded(job.work), lane, job.names)
+        return scheme.grade(decoded(job.code), lane, job.names)
     except SandboxError:
         raise
     except Exception as error:

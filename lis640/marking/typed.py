@@ -1,184 +1,168 @@
-"""Marks one sitting's questions. What cannot be marked waits for a person: it is never a zero."""
+"""Marks what was typed, in a notebook or from paper. What cannot be marked waits for a person."""
 
-import math
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
-from lis640.assessment.model import Exam, ExerciseTask, Paper, Task, WrittenTask
-from lis640.assessment.papers import stamps_in
-from lis640.gradebook.records import Mark, by_hand
-from lis640.gradebook.rulings import (
-    Ruling,
-    Terms,
-    also_right,
-    assigned_versions,
-    ruled_on,
-    terms_of,
-)
-from lis640.intake.answer_sheets import Entry
-from lis640.intake.filing import Sitting
-from lis640.intake.rosters import fold
-from lis640.intake.submissions import decoded
-from lis640.marking.spoiled import spoiled
-from lis640.student.answers import Typed, marked, typed_answers
-from lis640_grader.marking import mark
-from lis640_grader.questions import Question
+from msgspec import structs
+
+from lis640.assessment.model import Assessment, Paper, QuestionTask
+from lis640.gradebook.ledger import PaperAnswer, Ruling, author_of
+from lis640.gradebook.marks import Terms
+from lis640.gradebook.receipts import Response
+from lis640.gradebook.responses import responses_of
+from lis640.gradebook.standings import Standing
+from lis640.student.answers import Typed, marked
+from lis640.student.scheme import BY_HAND
+from lis640.student.stamps import if_same_draw, stamps_in
+from lis640_grader.marking import mark, read, typed
+from lis640_grader.questions import Answer, Question
+from lis640_grader.questions.model import LETTERS, ChoiceForm, NumberForm, OrderForm
 from lis640_grader.result import ExerciseResult
 
-MAX_KEPT = 20_000  # characters of an answer, for whoever marks it
 _GONE = "Its answer cell was deleted, typed over or made a text cell. Look in the notebook."
-_BLANK = re.compile(r"[-–—−]+|\(?blank\)?", re.IGNORECASE)
+_MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-zé]*\.?"
+_DATE = re.compile(
+    r"\d{4}([-/.])\d\d?\1\d\d?([ T].*)?|\d\d?([-/.])\d\d?\3\d\d(\d\d)?( .*)?|\d+:\d\d(:\d\d)?.*"
+    rf"|\d\d?[-./ ]+{_MONTH}([-/ ]\d+)?|{_MONTH}[-/ ]\d+(, \d+)?",
+    re.IGNORECASE,
+)
+_DAY_NUMBERS = range(43_831, 54_789)  # what a date from 2020 to 2049 shows as, made text again
 
 
 @dataclass(frozen=True)
-class Script:
-    """A sitting to mark, and those of its questions that lack a mark."""
+class TypedWork:
+    """One student's answers to the tasks that lack a result, as plain data for another process."""
 
-    id: str
-    sitting: Sitting
-    names: Sequence[str]
+    paper: Paper
+    responses: Mapping[str, Response]  # from their notebook
+    on_paper: Mapping[str, Sequence[PaperAnswer]]  # for each task to mark
+    stamps: set[str]
+
+    @classmethod
+    def of(cls, student: Standing, paper: Paper, names: Sequence[str]) -> "TypedWork":
+        responses = responses_of(student)
+        # A notebook with no answers, beside a row of a sheet, holds only the code.
+        if student.sat_on_paper and not any(r.text or r.attachments for r in responses.values()):
+            responses = {}
+        on_paper = {
+            name: [entry for entry in student.entries_on(name) if isinstance(entry, PaperAnswer)]
+            for name in names
+        }
+        stamps = stamps_in(student.submission) if student.submission else set()
+        return cls(paper, responses, on_paper, stamps)
 
 
 @dataclass(frozen=True)
-class Marked:
-    """`to_run` are the code exercises that are left for the code grader."""
+class TypedMarker:
+    assessment: Assessment
+    terms: Mapping[str, Terms]
 
-    marks: Sequence[Mark] = ()
-    to_run: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    failure: str = ""
+    def __call__(self, work: TypedWork) -> list[tuple[Response, ExerciseResult]]:
+        return [self._marked(self.terms[name], work) for name in work.on_paper]
 
-
-@dataclass(frozen=True)
-class Marker:
-    exam: Exam
-    rulings: Sequence[Ruling]
-
-    @cached_property
-    def terms(self) -> dict[str, Terms]:
-        return {task.name: terms_of(task, self.rulings) for task in self.exam.outline.tasks}
-
-    def __call__(self, script: Script) -> Marked:
-        sitting = script.sitting
-        notebook = decoded(sitting.notebook) if sitting.notebook else None
-        typed = typed_answers(notebook, blanks=True) if notebook else {}
-        paper = self.paper_of(script.id, sitting)
-        if isinstance(paper, str):
-            return Marked(failure=paper)
-        # A notebook with no answers, beside a row of the sheet, holds only the code.
-        if sitting.entries and not any(answer.text for answer in typed.values()):
-            typed = {}
-        marks, to_run = [], []
-        for task in (task for task in self.exam.outline.tasks if task.name in script.names):
-            entry = sitting.entries.get(task.name)
-            decided = self.terms[task.name].free or (entry and _is_filled(entry.mark))
-            if isinstance(task, ExerciseTask) and notebook and not decided:
-                to_run.append(task.name)
-            else:
-                absent = _GONE if typed else "Nothing has been entered for it yet."
-                marks.append(self._mark(task, paper, entry, typed.get(task.name), absent))
-        return Marked(marks, to_run, notebook.notes if notebook else ())
-
-    def paper_of(self, id: str, sitting: Sitting) -> Paper | str:
-        """Or else why it is in doubt. Students see these words, so they name nobody."""
-        if version := assigned_versions(self.rulings).get(id):
-            return self._papers[fold(version)]
-        own = self._own.get(sitting.student)
-        files = decoded(sitting.notebook).files if sitting.notebook else ()
-        stamps = stamps_in(cell.text for file in files for cell in file.cells)
-        if sitting.notebook and not stamps:
-            return "It does not say which paper it is, so it may be the wrong file."
-        claims = sorted({*stamps, sitting.version} - {""})
-        if unknown := [claim for claim in claims if fold(claim) not in self._papers]:
-            return f"This exam has no version {unknown[0][:40]}."
-        papers = {paper.version: paper for paper in (self._papers[fold(c)] for c in claims)}
-        if len(papers) > 1:
-            return f"It mixes the versions {' and '.join(papers)}."
-        paper = next(iter(papers.values()), own)
-        if paper is None:
-            return "Its version is not given, and no paper was built for this id."
-        if paper.owner.id and not sitting.student:
-            return f"It is version {paper.version}, and who handed it in cannot be told for sure."
-        if paper is not own and own:
-            return f"It is version {paper.version}, which was not built for whoever handed it in."
-        return paper
-
-    @cached_property
-    def _papers(self) -> dict[str, Paper]:
-        return self.exam.by_version
-
-    @cached_property
-    def _own(self) -> dict[str, Paper]:
-        return {paper.owner.id: paper for paper in self.exam.papers if paper.owner.id}
-
-    def _mark(
-        self, task: Task, paper: Paper, entry: Entry | None, typed: Typed | None, absent: str
-    ) -> Mark:
-        """A mark on the sheet comes before an answer there, and that before the notebook's."""
-        name, terms, text = task.name, self.terms[task.name], typed.text if typed else ""
-        if terms.free:
-            message = "Everyone gets full marks for this question."
-            return Mark(ExerciseResult(name, "passed", terms.points, terms.points, None, message))
-        if entry and _is_filled(entry.mark):
-            return _from_sheet(task, terms.points, entry.mark, text or entry.answer)
-        if entry and _is_filled(entry.answer):
-            typed = Typed(entry.answer)
-        elif not (entry or typed):
-            return _waiting(name, terms.points, absent)
-        if not (typed and typed.text):
-            return Mark(
-                ExerciseResult(name, "missing", 0, terms.points, None, "It was left blank.")
+    def _marked(self, terms: Terms, work: TypedWork) -> tuple[Response, ExerciseResult]:
+        """An answer on paper comes before the notebook's."""
+        name, is_exam = terms.task.name, self.assessment.outline.is_exam
+        response, answers = work.responses.get(name), work.on_paper[name]
+        if any(answer.text for answer in answers):
+            return self._from_paper(terms, work.paper, answers, response or Response())
+        if response is None and not answers and (is_exam or name not in work.paper.questions):
+            absent = (
+                _GONE if work.responses or not is_exam else "Nothing has been entered for it yet."
             )
-        if isinstance(task, WrittenTask | ExerciseTask):
-            return _waiting(name, terms.points, "It is to be marked by hand.", typed.text)
-        question = paper.questions[name]
-        result = self._result(name, question, typed)
-        if result.status != "passed" and entry and (why := spoiled(entry.answer, question)):
-            return _waiting(name, terms.points, why, typed.text)
-        if result.status == "error":
-            fault = "is not between its quotes" if typed.problem else "cannot be read"
-            return Mark(result, f"The answer {typed.text[:60]!r} {fault}.", pending=True)
-        return Mark(result)
+            return Response(), _pending(terms, absent)
+        if response is None or not (response.text or response.attachments):
+            message = "It was left blank." if is_exam or response else "No answer was given."
+            return response or Response(), ExerciseResult(
+                name, "missing", 0, terms.task.points, message=message
+            )
+        result = self._result(terms, work.paper, Typed(response.text, response.problem))
+        if name in work.paper.questions and not is_exam:
+            result = if_same_draw(result, work.paper.questions[name], work.stamps)
+        return response, result
 
-    def _result(self, name: str, question: Question, typed: Typed) -> ExerciseResult:
-        terms = self.terms[name]
-        result = marked(name, question, terms.points, typed)
+    def _from_paper(
+        self, terms: Terms, paper: Paper, answers: Sequence[PaperAnswer], handed: Response
+    ) -> tuple[Response, ExerciseResult]:
+        last = max(answers, key=lambda answer: bool(answer.text))
+        response = Response(last.text, source=last.sheet, at=last.at, digest=handed.digest)
+        results = {a.text: self._result(terms, paper, Typed(a.text)) for a in answers if a.text}
+        readings = {(r.status, r.behaviour) for r in results.values()}
+        if len(readings) > 1 or not all(answer.text for answer in answers):
+            shown = "; ".join(f"{answer.words} ({author_of(answer)})" for answer in answers)
+            return response, _pending(terms, f"The sheets conflict: {shown}.")
+        result, question = results[last.text], paper.questions.get(terms.task.name)
+        if (
+            question
+            and result.status != "passed"
+            and (why := spreadsheet_damage(last.text, question))
+        ):
+            result = _pending(terms, why)
+        return response, result
+
+    def _result(self, terms: Terms, paper: Paper, answer: Typed) -> ExerciseResult:
+        task = terms.task
+        if not isinstance(task, QuestionTask):
+            return _pending(terms, BY_HAND)
+        question = paper.questions[task.name]
+        result = marked(task.name, question, task.points, answer)
+        if result.status == "error" and self.assessment.outline.is_exam:
+            fault = "is not between its quotes" if answer.problem else "cannot be read"
+            return replace(
+                result, status="pending", message=f"The answer {answer.text[:60]!r} {fault}."
+            )
         if result.status != "failed" or not terms.accepted:
             return result
-        others = also_right(question, [(r, ruled_on(self.exam, r)) for r in terms.accepted])
-        found = [mark(version, typed.text) for version in (question, *others)]
+        versions = [question, *self._also_right(question, terms.accepted)]
+        found = [mark(version, answer.text) for version in versions]
         cells = [any(cell) for cell in zip(*(one.parts for one in found), strict=True)]
         credit = sum(cells) / len(cells) if cells else max(one.credit for one in found)
         if credit == 1:
             message = f"Your answer, read as {found[0].reading}, was accepted on regrading."
-            return ExerciseResult(name, "passed", terms.points, terms.points, None, message)
-        return replace(result, score=round(credit * terms.points, 4))
+            return ExerciseResult(task.name, "passed", task.points, task.points, None, message)
+        return replace(result, score=round(credit * task.points, 4))
+
+    def _also_right(self, question: Question, accepted: Sequence[Ruling]) -> Iterator[Question]:
+        """The question again, once for each accepted answer, with that as its right one."""
+        papers = self.assessment.papers
+        for ruling in accepted:
+            paper = next((paper for paper in papers if paper.version == ruling.version), papers[0])
+            ruled_on = paper.questions[ruling.task]
+            if ruling.rule == "accept mistake":
+                texts = [m.text for m in question.answer.misconceptions if m.id == ruling.text]
+            elif ruled_on.content == question.content:
+                texts = [_relettered(ruling.text, ruled_on, question)]
+            else:
+                texts = []
+            form = question.answer.form
+            yield from (structs.replace(question, answer=Answer(form, text)) for text in texts)
 
 
-def _is_filled(cell: str) -> bool:
-    return bool(cell) and not _BLANK.fullmatch(cell)
+def spreadsheet_damage(text: str, question: Question) -> str:
+    """What a spreadsheet has probably made out of what was typed, or nothing."""
+    form = question.answer.form
+    is_count = isinstance(form, NumberForm) and form.decimals is None
+    near_right = is_count and abs(float(question.answer.text)) > 1000
+    is_day = bool(re.fullmatch("[0-9]{5}", text)) and int(text) in _DAY_NUMBERS and not near_right
+    if is_day or _DATE.fullmatch(text):
+        made = "a date"
+    elif re.fullmatch(r"-?\d([.,]\d+)?E\+\d\d", text):
+        made = "a rounded number"
+    elif re.fullmatch(r"#[A-ZÄÖÜ/0]+[?!]?|#+|Err:\d+", text):
+        made = "an error"
+    else:
+        return ""
+    return f"A spreadsheet has turned the answer into {made}: {text[:40]}. Type it in a text cell."
 
 
-def _from_sheet(task: Task, points: float, text: str, answer: str) -> Mark:
-    """The sheet's marks are out of the points that were printed."""
-    given = _number(text)
-    if not 0 <= given <= task.points:
-        why = f"The mark {text[:60]!r} is not a number from 0 to {task.points:g}."
-        return _waiting(task.name, points, why, answer)
-    score = round(given / task.points * points, 4)
-    return Mark(by_hand(task.name, score, points, answer[:MAX_KEPT]), by_hand=True)
+def _pending(terms: Terms, why: str) -> ExerciseResult:
+    return ExerciseResult(terms.task.name, "pending", 0, terms.task.points, message=why)
 
 
-def _number(text: str) -> float:
-    try:
-        return float(unicodedata.normalize("NFKC", text).replace(",", "."))
-    except ValueError:
-        return math.nan
-
-
-def _waiting(name: str, points: float, why: str, text: str = "") -> Mark:
-    result = ExerciseResult(name, "error", 0, points, None, why, code=text[:MAX_KEPT])
-    return Mark(result, why, pending=True)
+def _relettered(text: str, given_for: Question, question: Question) -> str:
+    theirs, ours = given_for.answer.form, question.answer.form
+    if isinstance(theirs, ChoiceForm | OrderForm) and isinstance(ours, ChoiceForm | OrderForm):
+        options = (theirs.options[at] for at in read(theirs, text).value)
+        return typed(ours, ", ".join(LETTERS[ours.options.index(option)] for option in options))
+    return text

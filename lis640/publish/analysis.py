@@ -3,83 +3,92 @@
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from lis640.assessment.model import Outline, Paper, Written
-from lis640.gradebook.records import Table
-from lis640.gradebook.rulings import Ruling
-from lis640.gradebook.standings import Standing
+from lis640.assessment.model import Assessment
+from lis640.gradebook.ledger import PaperVersion, Ruling, author_of
+from lis640.gradebook.standings import Standing, Standings
 from lis640_grader.questions import Question
 
 MIN_STUDENTS, MIN_GAP, SIGNIFICANCE = 5, 0.25, 0.01
 
 
 @dataclass(frozen=True)
-class _Response:
-    share: float  # of the question's points
-    rest: float  # the student's points on the other questions
+class Table:
+    """A section of the class report. Its first row is the header."""
+
+    title: str
+    text: str
+    rows: Sequence[Sequence[str]]
+
+
+class Sample(NamedTuple):
+    """How one student did on one task."""
+
+    share: float  # of its points
+    rest: float  # their points on the other tasks
     blank: bool
     mistake: str | None
-    paper: Paper
+    paper: str  # its version
 
 
-def report_tables(
-    outline: Outline, sat: Sequence[tuple[Standing, Paper]], rulings: Sequence[Ruling]
-) -> tuple[Table, ...]:
-    responses, numbers = _responses(sat), outline.numbers
-    names = sorted(responses, key=numbers.__getitem__)
+def report_tables(standings: Standings, graded: Sequence[Standing]) -> list[Table]:
+    numbers = standings.outline.numbers
+    samples = {name: own for name in standings.terms if (own := list(_samples(graded, name)))}
+    titles = {name: f"{numbers[name]}. {name}" if name in numbers else name for name in samples}
     items = Table(
         "Item analysis",
         "Difficulty is the mean share of the points: lower is harder. Discrimination is the "
-        "correlation with the score on the other questions: below 0.2, look at the question.",
-        (
-            ("Question", "Marked", "Blank", "Difficulty", "Discrimination", "Misconceptions"),
-            *((f"{numbers[name]}. {name}", *_figures(responses[name])) for name in names),
-        ),
+        "correlation with the score on the other tasks: below 0.2, look at the task.",
+        [
+            ("Task", "Marked", "Blank", "Difficulty", "Discrimination", "Mistakes"),
+            *((titles[name], *_figures(own)) for name, own in samples.items()),
+        ],
     )
+    is_varied = standings.outline.is_exam and len(graded) >= 2 * MIN_STUDENTS
+    exam = standings.book.assessment() if is_varied else None
+    asked = [name for name in standings.outline.questions if name in samples]
     variants = Table(
         "Variants that were markedly harder",
         f"At least {MIN_GAP:.0%} of the points below the rest, and unlikely to be chance.",
-        (
+        [
             ("Question", "As on version", "Students", "Their mean", "The others'", "Prompt"),
-            *(row for n in names if n in outline.generated for row in _harder(n, responses[n])),
-        ),
+            *(row for name in asked if exam for row in harder_variants(exam, name, samples[name])),
+        ],
     )
     log = Table(
         "Regrading",
-        "Every run applies these, in this order.",
-        (
-            ("Date", "Of", "Ruling", "Reason"),
-            *((r.date, r.subject, r.words, r.reason) for r in rulings),
-        ),
+        "Every run applies these. `lis640 history` also shows those that were undone.",
+        [("Date", "Of", "Ruling", "Reason", "By"), *_rulings(standings)],
     )
-    written = [_to_mark(task, sat) for task in outline.tasks if isinstance(task, Written)]
-    return tuple(table for table in (items, variants, log, *written) if len(table.rows) > 1)
+    return [table for table in (items, variants, log) if len(table.rows) > 1]
 
 
-def _responses(sat: Sequence[tuple[Standing, Paper]]) -> Mapping[str, list[_Response]]:
-    responses = defaultdict(list)
-    for standing, paper in sat:
-        earned = standing.earned
-        for result in (
-            result for result in standing.exercises if result.name not in standing.pending
-        ):
-            mistake = result.mistake if result.status == "failed" else None
-            share, blank = result.score / result.max_score, result.status == "missing"
-            responses[result.name].append(
-                _Response(share, earned - result.score, blank, mistake, paper)
-            )
-    return responses
+def _rulings(standings: Standings) -> Iterator[tuple[str, ...]]:
+    for entry in standings.ledger.in_force:
+        if isinstance(entry, Ruling | PaperVersion) and not entry.sheet:
+            day = str(entry.at.astimezone().date()) if entry.at else ""
+            yield day, entry.task or entry.student, entry.words, entry.comment, author_of(entry)
 
 
-def _figures(responses: Sequence[_Response]) -> tuple[str, ...]:
-    shares, rests = [r.share for r in responses], [round(r.rest, 4) for r in responses]
-    telling = len(responses) >= MIN_STUDENTS and len({*shares}) > 1 and len({*rests}) > 1
-    mistakes = Counter(r.mistake for r in responses if r.mistake).most_common()
+def _samples(graded: Sequence[Standing], name: str) -> Iterator[Sample]:
+    for student in graded:
+        result, judged = student.marks[name].result, student.marks[name].judged
+        if student.receipt and result.status != "pending" and result.max_score:
+            share, rest = result.score / result.max_score, student.earned - result.score
+            mistake = judged.mistake if judged.status == "failed" else None
+            yield Sample(share, rest, result.status == "missing", mistake, student.receipt.paper)
+
+
+def _figures(samples: Sequence[Sample]) -> tuple[str, ...]:
+    shares, rests = [r.share for r in samples], [round(r.rest, 4) for r in samples]
+    telling = len(samples) >= MIN_STUDENTS and len({*shares}) > 1 and len({*rests}) > 1
+    mistakes = Counter(r.mistake for r in samples if r.mistake).most_common()
     return (
-        str(len(responses)),
-        str(sum(r.blank for r in responses)),
+        str(len(samples)),
+        str(sum(r.blank for r in samples)),
         f"{statistics.fmean(shares):.2f}",
         f"{statistics.correlation(shares, rests):.2f}" if telling else "n/a",
         ", ".join(f"{mistake} ({count})" for mistake, count in mistakes),
@@ -90,17 +99,21 @@ def _wording(question: Question) -> str:
     return re.sub(r"\(?-?[\d.]*\d\)?", "", question.prompt)
 
 
-def _harder(name: str, responses: Sequence[_Response]) -> Iterator[tuple[str, ...]]:
+def harder_variants(
+    exam: Assessment, name: str, samples: Sequence[Sample]
+) -> Iterator[tuple[str, ...]]:
     """A variant is the very same question or, where few share one, the same wording."""
+    questions = {paper.version: paper.questions[name] for paper in exam.papers}
+    samples = [sample for sample in samples if sample.paper in questions]
     groupings: list[Callable[[Question], object]] = [lambda question: question.content, _wording]
     groups: dict[object, list[int]] = defaultdict(list)
-    for at, response in enumerate(responses):
+    for at, sample in enumerate(samples):
         for grouping in groupings:
-            groups[grouping(response.paper.questions[name])].append(at)
-    sizes = range(MIN_STUDENTS, len(responses) - MIN_STUDENTS + 1)
+            groups[grouping(questions[sample.paper])].append(at)
+    sizes = range(MIN_STUDENTS, len(samples) - MIN_STUDENTS + 1)
     tested = dict.fromkeys(tuple(group) for group in groups.values() if len(group) in sizes)
-    shares = [response.share for response in responses]
-    spread, total = statistics.pstdev(shares), sum(shares)
+    shares = [sample.share for sample in samples]
+    spread, total = statistics.pstdev(shares or [0]), sum(shares)
     for group in tested:
         size, others, theirs = len(group), len(shares) - len(group), sum(shares[at] for at in group)
         mean, rest = theirs / size, (total - theirs) / others
@@ -108,16 +121,6 @@ def _harder(name: str, responses: Sequence[_Response]) -> Iterator[tuple[str, ..
             continue
         chance = statistics.NormalDist(0, spread * (1 / size + 1 / others) ** 0.5).cdf(mean - rest)
         if chance * len(tested) < SIGNIFICANCE:
-            paper = responses[group[0]].paper
-            prompt = " ".join(paper.questions[name].prompt.split())[:200]
-            yield name, paper.version, str(size), f"{mean:.2f}", f"{rest:.2f}", prompt
-
-
-def _to_mark(task: Written, sat: Sequence[tuple[Standing, Paper]]) -> Table:
-    answers = [(s.id, s.marks[task.name].result.code) for s, _ in sat if task.name in s.marks]
-    rows = [(id, text) for id, text in answers if text]
-    return Table(
-        f"Written answers: {task.name}",
-        f"Rubric: {' · '.join(task.rubric)}",
-        (("Id", "Answer"), *rows),
-    )
+            paper = samples[group[0]].paper
+            prompt = " ".join(questions[paper].prompt.split())[:200]
+            yield name, paper, str(size), f"{mean:.2f}", f"{rest:.2f}", prompt

@@ -55,6 +55,7 @@ def _tests(scheme: Scheme, body: str) -> dict[str, bytes]:
             name=name, points=points, hidden=name in questions, body=body
         ).encode()
         for name, points in scheme.points.items()
+        if name not in scheme.written
     }
 
 

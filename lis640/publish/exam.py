@@ -14,42 +14,44 @@ from lis640.assessment.model import (
     INSTRUCTOR,
     STORED,
     STUDENT,
-    Exam,
+    Assessment,
+    ExerciseTask,
     Outline,
     Owner,
     Paper,
-    encode_exam,
+    Task,
     load_exam,
+    store_exam,
 )
 from lis640.assessment.papers import draw_paper, new_owners
-from lis640.assessment.settings import ExamFile
+from lis640.assessment.source import Source
 from lis640.course.questions import all_templates
+from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
 from lis640.intake.answer_sheets import sheet_bytes
 from lis640.intake.rosters import read_roster
 from lis640.parallel import each
-from lis640.publish.kit import Kit, kit_wheel
+from lis640.publish.kit import kit_wheel
 from lis640.publish.lms import NOTES, lms_files
-from lis640.publish.paper_notebook import notebook_bytes
+from lis640.publish.notebooks import Handout
 from lis640.publish.pdf.printing import pdfs
-from lis640.publish.writing import write_release
-from lis640.storage.files import write_atomically
-from lis640.storage.seeds import PUBLIC_SEED, private_seed, seed_file
+from lis640.publish.setup_cell import setup_cell
+from lis640.publish.writing import write_handouts
+from lis640.render.cells import ipynb_bytes
+from lis640.storage.seeds import PUBLIC_SEED
+from lis640.student.public import Kit
 from lis640.student.scheme import Scheme
 from lis640_grader.errors import InputError
-from lis640_grader.key import encode_key
 from lis640_grader.questions import Template
-from lis640_grader.sandbox import Limits
 
 MAX_QUESTIONS = 150_000  # on all papers together
 NOTEBOOKS, PAPERS = f"{STUDENT}/notebooks", f"{STUDENT}/pdf"
 KEYS, LMS = f"{INSTRUCTOR}/keys", f"{INSTRUCTOR}/lms"
-Files = dict[str, bytes]
 
 
 @dataclass(frozen=True)
 class Built:
     folder: Path
-    exam: Exam
+    exam: Assessment
     added: Sequence[Paper]
     written: Sequence[str]
     edited: Sequence[str]  # left as they were
@@ -58,42 +60,47 @@ class Built:
 
 @dataclass(frozen=True)
 class _Made:
-    files: Files
+    files: dict[str, bytes]
     papers: list[Paper] = field(default_factory=list)
 
 
 def build_exam(
     path: Path, roster_file: Path | None, folder: Path, seed: int | None, anew: bool
 ) -> Built:
-    source, roster = ExamFile(path), read_roster(roster_file) if roster_file else None
-    exam = _stored(source, folder, seed, anew) or _new(source, seed)
+    source, roster = (
+        Source(path, is_exam=True, seed=seed),
+        read_roster(roster_file) if roster_file else None,
+    )
+    exam = _stored(source, folder, seed, anew) or _new(source)
     owners = list(new_owners(exam.papers, roster, source.settings.versions))
     _check_size(exam.outline, len(exam.papers) + len(owners))
     kits = [] if anew else sorted((folder / STUDENT).glob("*.whl"))
-    wheel, kit = (kits[0].name, b"") if kits else _kit(source, exam)
+    wheel, kit = (kits[0].name, b"") if kits else _kit(source, path.stem, exam)
     jobs = list(_jobs(source, exam, owners, wheel, None if anew else folder))
     # First, so that the processes share whatever the templates import.
-    fixed = [n for n in exam.outline.generated if owners and not source.templates[n].varies()]
+    fixed = [n for n in exam.outline.questions if owners and not source.templates[n].varies()]
     made = each("Building", operator.call, jobs)
     added = [paper for part in made for paper in part.papers]
-    exam = replace(exam, roster=roster or exam.roster, papers=(*exam.papers, *added))
+    exam = replace(
+        exam, roster=roster or exam.roster, late=source.late_policy, papers=(*exam.papers, *added)
+    )
     exam = replace(exam, builds=(*exam.builds, len(exam.papers))) if added else exam
     files = {name: content for part in made for name, content in part.files.items()}
     files |= {f"{STUDENT}/{wheel}": kit} if kit else {}
     files |= {n: make() for n, make in _sheets(exam) if anew or not (folder / n).exists()}
-    _store(folder, exam)
-    edited = write_release(folder, files, prune=anew).kept
+    store_exam(folder, exam)  # first, so that no paper can exist that it does not know
+    edited = write_handouts(folder, files, prune=anew).kept
     return Built(folder, exam, added, list(files), edited, fixed)
 
 
-def _stored(source: ExamFile, folder: Path, seed: int | None, anew: bool) -> Exam | None:
+def _stored(source: Source, folder: Path, seed: int | None, anew: bool) -> Assessment | None:
     if anew and (folder / GRADES).exists():
         raise InputError(f"{folder} holds grades, so it is no draft. Build into a new folder.")
     if anew or not (folder / STORED).exists():
         return None
     exam = load_exam(folder)
-    if exam.source != source.digest or seed not in (None, int(exam.seed)):
-        same = exam.source == source.digest
+    if exam.source != source.settings.digest or seed not in (None, int(exam.seed)):
+        same = exam.source == source.settings.digest
         what = "with another seed" if same else f"from other settings than {source.path} has"
         raise InputError(
             f"{folder} holds an exam built {what}. If nobody has its papers yet, add "
@@ -102,20 +109,21 @@ def _stored(source: ExamFile, folder: Path, seed: int | None, anew: bool) -> Exa
     return exam
 
 
-def _new(source: ExamFile, seed: int | None) -> Exam:
-    seed = private_seed(source.path) if seed is None else seed
-    outline, limits = source.outline(seed), source.settings.limits
-    names = [task.name for task in outline.coded]
-    keys = source.course.keys(names, seed) if names else []
-    own = source.course.private_files if names else source.includes
-    return Exam(
-        outline,
-        str(seed),
-        source.digest,
-        tuple(map(encode_key, keys)),
-        Limits(limits.cpu_seconds, limits.memory_mb),
-        tuple(str(path.resolve()) for path in (source.path, seed_file(source.path), *own)),
-    )
+def _new(source: Source) -> Assessment:
+    """Its exercises come with their solutions, for the printed keys."""
+    outline, course = source.outline, source.course
+    names = [task.name for task in outline.exercises]
+    for name in names:
+        for needed in set(with_prerequisites(course, [name])) - set(names):
+            raise InputError(f"{source.path}: {name} cannot be run without {needed}. Add it.")
+
+    def solved(task: Task) -> Task:
+        is_code = isinstance(task, ExerciseTask)
+        return replace(task, solution=Solutions(course).code(task.name)) if is_code else task
+
+    sections = tuple(replace(s, tasks=tuple(map(solved, s.tasks))) for s in outline.sections)
+    outline = replace(outline, sections=sections, preamble=tuple(stub_preamble(course, names)))
+    return source.assessment(outline, source.seed)
 
 
 def _check_size(outline: Outline, papers: int) -> None:
@@ -126,28 +134,27 @@ def _check_size(outline: Outline, papers: int) -> None:
         )
 
 
-def _kit(source: ExamFile, exam: Exam) -> tuple[str, bytes]:
+def _kit(source: Source, stem: str, exam: Assessment) -> tuple[str, bytes]:
     """It has public cases for the code exercises, and nothing of the other questions."""
-    tasks = exam.outline.coded
+    tasks = exam.outline.exercises
     points = {task.name: task.points for task in tasks}
-    public = source.course.keys(points, PUBLIC_SEED) if tasks else []
-    keys = tuple(replace(key, points=points.get(key.name, key.points)) for key in public)
+    keys = source.course.keys(points, PUBLIC_SEED, points) if tasks else ()
     scheme = Scheme(tuple(points), keys, exam.limits)
     kit = Kit(exam.outline.title, tuple(task.listing for task in tasks), scheme)
-    return kit_wheel(f"exam {source.path.stem}", kit)
+    return kit_wheel(f"exam {stem}", kit)
 
 
 def _jobs(
-    source: ExamFile, exam: Exam, owners: Sequence[Owner], wheel: str, folder: Path | None
+    source: Source, exam: Assessment, owners: Sequence[Owner], wheel: str, folder: Path | None
 ) -> Iterator[Callable[[], _Made]]:
     """The longest first. What `folder` has is not made again."""
-    outline, seed, includes = exam.outline, int(exam.seed), source.includes
+    outline, seed, includes = exam.outline, int(exam.seed), source.course.files
 
     def lacks(*names: str) -> bool:
         return folder is None or not all((folder / name).exists() for name in names)
 
     if owners or lacks(f"{LMS}/{NOTES}"):
-        for gone in set(outline.generated) - _templates(includes).keys():
+        for gone in set(outline.questions) - _templates(includes).keys():
             raise InputError(f"No paper can be added: the question {gone} no longer exists.")
     if lacks(f"{LMS}/{NOTES}"):
         yield functools.partial(_for_lms, outline, includes, seed, source.settings.pool)
@@ -175,7 +182,9 @@ def _for_owner(
 
 
 def _again(outline: Outline, paper: Paper, wheel: str) -> _Made:
-    contents = notebook_bytes(outline, paper, wheel), *pdfs(outline, paper)
+    forms = {name: question.answer.form for name, question in paper.questions.items()}
+    notebook = ipynb_bytes(Handout(outline, paper).cells(setup_cell(wheel, forms)))
+    contents = notebook, *pdfs(outline, paper)
     return _Made(dict(zip(_paths(paper.owner), contents, strict=True)))
 
 
@@ -184,17 +193,8 @@ def _paths(owner: Owner) -> tuple[str, str, str]:
     return f"{NOTEBOOKS}/{stem}.ipynb", f"{PAPERS}/{stem}.pdf", f"{KEYS}/{stem}.pdf"
 
 
-def _sheets(exam: Exam) -> Iterator[tuple[str, Callable[[], bytes]]]:
+def _sheets(exam: Assessment) -> Iterator[tuple[str, Callable[[], bytes]]]:
     """One for each build that added papers, since the earlier ones may have been filled in."""
     for at, (start, end) in enumerate(itertools.pairwise([0, *exam.builds]), 1):
-        name = f"{INSTRUCTOR}/answers{f'-{at}' * (at > 1)}.xlsx"
+        name = f"{INSTRUCTOR}/answers-{at}.xlsx" if at > 1 else f"{INSTRUCTOR}/answers.xlsx"
         yield name, functools.partial(sheet_bytes, exam.outline, exam.papers[start:end])
-
-
-def _store(folder: Path, exam: Exam) -> None:
-    """Before any paper is written, so that none can exist that the exam does not know."""
-    try:
-        (folder / INSTRUCTOR).mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
-    write_atomically(folder / STORED, encode_exam(exam), mode=0o600)

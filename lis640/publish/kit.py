@@ -16,18 +16,17 @@ from lis640.publish.carried_code import code_for
 from lis640.storage.stored import encode_stored
 from lis640.student.kits import BANK_FILE, KIT_FILE, PREFIX
 from lis640.student.public import Kit
-from lis640.student.quiz.bank import Source, decode_bank, encode_bank
-
-__all__ = ["Kit", "kit_wheel"]
+from lis640.student.quiz.bank import decode_bank, encode_bank
+from lis640_grader.questions import QuestionSource
 
 _ROOTS = (
     *(f"lis640.cli.{command}" for command in ("check", "progress", "quiz")),
     *(f"lis640.student.notebook.{module}" for module in ("answering", "showing")),
-    "lis640.live.checks",
+    *(f"lis640.live.{module}" for module in ("checks", "start")),
 )
 
 
-def kit_wheel(name: str, kit: Kit, practice: Iterable[Source] = ()) -> tuple[str, bytes]:
+def kit_wheel(name: str, kit: Kit, practice: Iterable[QuestionSource] = ()) -> tuple[str, bytes]:
     """The wheel's file name and content. Its version changes with what it holds."""
     if kit.scheme.questions:
         raise ValueError("A kit's scheme must hold no questions, since they have their answers.")

@@ -1,20 +1,26 @@
 """The feedback page of each student, and the report on the class."""
 
+import base64
 import shlex
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from lis640.gradebook.book import Gradebook
 from lis640.gradebook.groups import wrong_answers
-from lis640.gradebook.records import Setup
+from lis640.gradebook.marks import Mark
+from lis640.gradebook.receipts import Attachment
 from lis640.gradebook.review import Doubt
-from lis640.gradebook.standings import Standing
+from lis640.gradebook.standings import Standing, Standings
+from lis640.publish.analysis import report_tables
 from lis640.render.html import render
-from lis640_grader.result import ExerciseResult
 
 BANDS = 10
+MAX_IMAGE_BYTES = 5_000_000  # a larger one is only named
+_IMAGES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "svg": "svg+xml"}
 
 
 @dataclass(frozen=True)
@@ -25,48 +31,71 @@ class _Rate:
     points: float
 
 
-def feedback_page(standing: Standing) -> bytes:
-    return render("student.html", student=standing, title=standing.setup.title).encode()
-
-
-def report_page(
-    setup: Setup, standings: Sequence[Standing], review: Sequence[Doubt], folder: Path
-) -> bytes:
-    scores = [s.score for s in standings if s.score is not None]
-    graded = [s for s in standings if s.status == "graded"]
-    groups = wrong_answers(graded)
+def feedback_page(student: Standing) -> bytes:
+    outline = student.among.outline
     return render(
-        "report.html",
-        setup=setup,
-        students=standings,
-        by_id={standing.id: standing for standing in reversed(standings)},
-        counts=Counter(s.label for s in standings),
-        mean=statistics.fmean(scores) if scores else None,
-        median=statistics.median(scores) if scores else None,
-        bands=_bands(standings),
-        rates=list(_rates(graded)),
-        mistakes=[group for group in groups if group.mistake],
-        behaviours=[group for group in groups if not group.mistake],
-        review=review,
-        adjust=lambda group: shlex.join(["lis640", "adjust", str(folder), "--group", group.id]),
+        "student.html",
+        student=student,
+        title=outline.title,
+        numbers=outline.numbers,
+        written={task.name: task for task in outline.written},
+        image=partial(_image, student.among.book),
     ).encode()
 
 
-def _bands(standings: Sequence[Standing]) -> list[int]:
+def report_page(standings: Standings, review: Sequence[Doubt], folder: Path) -> bytes:
+    students = standings.students
+    scores = [s.score for s in students if s.score is not None]
+    graded = [s for s in students if s.status == "graded"]
+    groups = wrong_answers(graded)
+    return render(
+        "report.html",
+        title=standings.outline.title,
+        points=standings.points,
+        students=students,
+        by_id={student.id: student for student in reversed(students)},
+        counts=Counter(s.label for s in students),
+        mean=statistics.fmean(scores) if scores else None,
+        median=statistics.median(scores) if scores else None,
+        bands=_bands(scores, standings.points),
+        rates=list(_rates(standings, graded)),
+        mistakes=[group for group in groups if group.mistake],
+        behaviours=[group for group in groups if not group.mistake],
+        tables=report_tables(standings, graded),
+        written=[task for task in standings.outline.written if task.name in standings.terms],
+        review=review,
+        adjust=lambda *words: shlex.join(["lis640", "adjust", str(folder), *words]),
+    ).encode()
+
+
+def _image(book: Gradebook, attachment: Attachment) -> str:
+    """As an address, or nothing if it is no picture. Within <img>, no script of an SVG runs."""
+    kind = _IMAGES.get(attachment.name.rpartition(".")[2].lower())
+    content = book.content(attachment.digest) if kind else b""
+    is_shown = 0 < len(content) <= MAX_IMAGE_BYTES
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}" if is_shown else ""
+
+
+def _bands(scores: Sequence[float], points: float) -> list[int]:
     """How many scored in each tenth of the points. Full marks count in the last."""
-    shares = [s.score / s.max_score for s in standings if s.score is not None and s.max_score]
+    shares = [score / points for score in scores if points]
     counts = Counter(min(BANDS - 1, int(round(share * BANDS, 6))) for share in shares)
     return [counts[band] for band in range(BANDS)]
 
 
-def _rates(graded: Sequence[Standing]) -> Iterator[_Rate]:
+def _rates(standings: Standings, graded: Sequence[Standing]) -> Iterator[_Rate]:
     """Answers that await a mark are left out."""
-    marked = defaultdict[str, list[ExerciseResult]](list)
-    for standing in graded:
-        for result in standing.exercises:
-            marked[result.name] += [result] * (result.name not in standing.pending)
-    for name, results in marked.items():
-        if results:
-            mean = statistics.fmean(result.score for result in results)
-            statuses = Counter[str](result.status for result in results)
-            yield _Rate(name, statuses, mean, max(result.max_score for result in results))
+    for name, terms in standings.terms.items():
+        if marks := [s.marks[name] for s in graded if s.marks[name].score is not None]:
+            mean = statistics.fmean(mark.result.score for mark in marks)
+            yield _Rate(name, Counter(map(_outcome, marks)), mean, terms.points)
+
+
+def _outcome(mark: Mark) -> str:
+    """Full marks from a person are a pass."""
+    result = mark.result
+    return (
+        "passed"
+        if result.status == "marked" and result.score >= result.max_score
+        else result.status
+    )

@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from lis640.course.questions import all_templates
-from lis640.student.quiz.bank import Source
-from lis640_grader.questions import Question
+from lis640_grader.questions import Question, QuestionSource
 from lis640_grader.questions.model import ArrayForm, NumberForm, ShapeForm
 
 DRAWS = 20
@@ -22,7 +21,9 @@ class _Variants:
         return self.questions[seed % len(self.questions)]
 
 
-def practice_for(topics: Collection[str], asked: Mapping[str, Question]) -> Iterator[Source]:
+def practice_for(
+    topics: Collection[str], asked: Mapping[str, Question]
+) -> Iterator[QuestionSource]:
     """From the course alone: an instructor's own templates stay with them."""
     topics = {*topics, *(question.topic for question in asked.values())}
     for name, template in all_templates().items():

@@ -11,6 +11,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from lis640.render.words import points_text
 from lis640_grader.result import Example, ExerciseResult, Shown, SubmissionResult
 
 STYLES = {
@@ -20,6 +21,8 @@ STYLES = {
     "timeout": "yellow",
     "forbidden": "magenta",
     "missing": "dim",
+    "pending": "cyan",
+    "marked": "blue",
 }
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -36,8 +39,8 @@ def open_console() -> Console:
     return Console(highlight=False)
 
 
-def show_submission(console: Console, result: SubmissionResult, basis: str) -> None:
-    console.print(plain(result.id, "bold") + plain(f", graded on {basis}"))
+def show_submission(console: Console, result: SubmissionResult) -> None:
+    console.print(plain(result.id, "bold") + plain(f", graded on {result.basis}"))
     for note in result.notes:
         console.print(plain(f"Note: {note}", "yellow"))
     if not result.exercises:
@@ -45,6 +48,8 @@ def show_submission(console: Console, result: SubmissionResult, basis: str) -> N
     console.print()
     show_exercises(console, result.exercises)
     console.print(Text(f"\nScore: {result.score:g} / {result.max_score:g}", "bold"))
+    if pending := sum(each.max_score for each in result.exercises if each.status == "pending"):
+        console.print(f"Still to be marked by hand: {points_text(pending)}.")
 
 
 def show_exercises(console: Console, exercises: Sequence[ExerciseResult]) -> None:
@@ -63,10 +68,11 @@ def as_text(exercises: Sequence[ExerciseResult]) -> str:
 
 
 def _headline(exercise: ExerciseResult, width: int) -> Text:
+    score = "?" if exercise.status == "pending" else f"{exercise.score:g}"
     return Text.assemble(
         (f"{exercise.status:<10}", STYLES[exercise.status]),
         (f"{exercise.name:<{width}}", "bold" if exercise.status != "passed" else ""),
-        f"  {exercise.score:>4g} / {exercise.max_score:g}",
+        f"  {score:>4} / {exercise.max_score:g}",
         (f"  {exercise.mistake}" if exercise.mistake else "", "bold yellow"),
         (f"  {exercise.message}" if exercise.status == "missing" else "", "dim"),
     )
@@ -84,7 +90,9 @@ def _feedback(exercise: ExerciseResult) -> Iterator[RenderableType]:
         yield from _example(exercise.example)
     if exercise.printed.strip():
         lines = exercise.printed.strip().splitlines()
-        yield plain("\n".join(["It printed:", *lines[:5], *["..."] * (len(lines) > 5)]), "dim")
+        yield plain(
+            "\n".join(["It printed:", *lines[:5], *(["..."] if len(lines) > 5 else [])]), "dim"
+        )
 
 
 def _example(example: Example) -> Iterator[RenderableType]:

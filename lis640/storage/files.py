@@ -1,10 +1,13 @@
 """Reading users' TOML, and writing files so that none is ever left half-written."""
 
-import os
+import itertools
 import re
+import time
 import tomllib
+import unicodedata
 import uuid
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,19 +17,55 @@ from lis640_grader.errors import InputError, unknown_name
 
 T = TypeVar("T")
 MAX_TOML_BYTES = 2_000_000
+DRAFT, _ABANDONED_SECONDS = ".draft", 60
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
-    try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
+    with _draft_of(path, mode) as draft:
+        draft.write_bytes(content)
         draft.replace(path)
+
+
+def create_once(path: Path, fill: Callable[[Path], object]) -> None:
+    """Makes a private file appear whole. If another run gets there first, its file stands."""
+    with _draft_of(path, 0o600) as draft:
+        fill(draft)
+        try:
+            path.hardlink_to(draft)
+        except OSError:
+            if not path.exists():  # a drive without hard links
+                draft.replace(path)
+
+
+def safe_stem(name: str, taken: Container[str]) -> str:
+    """A file name that is safe on every system, and differs from the case-folded `taken`."""
+    stem = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFKC", name))[:50].strip(".-") or "_"
+    stem = f"_{stem}" if _DEVICE.match(stem) else stem
+    stems = itertools.chain([stem], (f"{stem}~{n}" for n in itertools.count(2)))
+    return next(stem for stem in stems if stem.casefold() not in taken)
+
+
+@contextmanager
+def _draft_of(path: Path, mode: int) -> Iterator[Path]:
+    draft = path.with_name(f".{uuid.uuid4().hex}{DRAFT}")
+    try:
+        draft.touch(mode)
+        yield draft
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
+    remove_drafts(path.parent, older_than=_ABANDONED_SECONDS)
+
+
+def remove_drafts(folder: Path, older_than: float = 0) -> None:
+    """Tidies what a killed run left behind. A young draft may be another run's."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 32}{DRAFT}"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime >= older_than:
+                draft.unlink()
 
 
 def read_toml(path: Path, shape: type[T]) -> T:

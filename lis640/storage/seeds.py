@@ -1,11 +1,10 @@
 """Private seeds: one beside each assignment or exam file, and the installation's own."""
 
-import os
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from lis640.storage.files import read_toml, write_atomically
+from lis640.storage.files import create_once, read_toml
 from lis640.storage.folders import data_folder
 from lis640_grader.errors import InputError, refuse_newer
 
@@ -40,14 +39,7 @@ def _create(path: Path) -> None:
         "# Private: share this file with whoever grades, and never with students.\n"
         f'format = {FORMAT}\nseed = "{secrets.randbits(128)}"\n'
     )
-    claim = path.with_name(f"{path.name}.{os.getpid()}")
     try:
-        write_atomically(claim, text.encode(), mode=0o600)
+        create_once(path, lambda draft: draft.write_bytes(text.encode()))
     except InputError as error:
         raise InputError(f"{path} is missing, and its folder cannot be written to.") from error
-    try:
-        path.hardlink_to(claim)  # fails if another run got there first, whose seed then stands
-    except OSError:
-        if not path.exists():  # a drive without hard links
-            claim.replace(path)
-    claim.unlink(missing_ok=True)

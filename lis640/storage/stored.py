@@ -1,5 +1,6 @@
-"""Data that travels to students and to grading machines, with its version in front."""
+"""Stored data: its format version, and digests that tell whether it has changed."""
 
+import hashlib
 from typing import TypeVar
 
 import msgspec
@@ -10,7 +11,28 @@ T = TypeVar("T")
 FORMAT = 1
 
 
+class _Header(msgspec.Struct):
+    format: int = 1
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest_of(*values: object) -> str:
+    """A short one, of anything that JSON can hold."""
+    return digest(msgspec.json.encode(values))[:16]
+
+
+def json_format(content: bytes, what: object, newest: int) -> int:
+    """The `format` that a JSON object states. One newer than `newest` is refused."""
+    format = msgspec.json.decode(content, type=_Header).format
+    refuse_newer(what, format, newest)
+    return format
+
+
 def encode_stored(value: object) -> bytes:
+    """For kits and bundles, which hold keys: the versions of both go in front."""
     return msgspec.msgpack.encode((_format(), value))
 
 

@@ -20,13 +20,6 @@ _ANSWER = re.compile(
 
 
 @dataclass(frozen=True)
-class Asked:
-    name: str
-    question: Question
-    points: float
-
-
-@dataclass(frozen=True)
 class Typed:
     """What an answer cell holds. With a `problem`, `text` is what remains of a damaged cell."""
 
@@ -41,7 +34,7 @@ def typed_answers(submission: Submission, blanks: bool = False) -> dict[str, Typ
     """
     answers: dict[str, Typed] = {}
     empty: dict[str, Typed] = {}
-    for file in sorted(submission.files, key=_preference):
+    for file in sorted(submission.files, key=preference):
         for cell in file.cells:
             for name, typed in answers_in(cell.text):
                 if typed.text:
@@ -119,6 +112,7 @@ def _cannot_read(problem: str) -> str:
     return f"This answer cannot be read, so it cannot be marked. {problem}"
 
 
-def _preference(file: SourceFile) -> tuple[bool, bool, int, str]:
+def preference(file: SourceFile) -> tuple[bool, bool, int, str]:
+    """Of two files with an answer, that which sorts last counts."""
     stem = re.sub(r"\d+", lambda number: number[0].zfill(12), file.path.rpartition(".")[0])
     return not SPARE.search(file.path.lower()), file.is_notebook, -file.path.count("/"), stem

@@ -1,38 +1,70 @@
 """Checks a saved file on the public cases, read and run exactly as grading will."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
 
-from lis640.marking.submission import Graded, grade_chosen
-from lis640.render.as_json import results_json
+from lis640.render.as_json import result_json
 from lis640.render.terminal import open_console, plain, show_submission
 from lis640.student.answers import reading_of, typed_answers
+from lis640.student.kits import PREFIX
 from lis640.student.public import Public, public_for
+from lis640.student.scheme import Scheme
+from lis640.student.stamps import stamps_in
 from lis640_grader.errors import InputError, unknown_name
-from lis640_grader.reading import Submission, read_submission
+from lis640_grader.reading import Code, Submission, read_submission
 from lis640_grader.reading.sources import SOURCE_SUFFIX
+from lis640_grader.result import SubmissionResult
 from lis640_grader.sandbox import Sandbox
 
 WATCH_SECONDS = 0.25
 
 
-def check_file(path: Path, public: Public | None, only: Sequence[str], sandbox: Sandbox) -> Graded:
+def check_file(
+    path: Path, public: Public | None, only: Sequence[str], sandbox: Sandbox
+) -> SubmissionResult:
     """Answers to questions come back as notes on how they are read, and are not marked."""
-    if public is None:
-        cells = (cell for file in read_submission(path, ()).files for cell in file.cells)
-        public = public_for("\n".join(cell.text for cell in cells))
-    submission = read_submission(path, public.topics)
+    submission = read_submission(path)
+    public = public or public_for("\n".join(submission.texts))
     sandbox.hide(path)
-    graded = grade_chosen(
-        submission, public.topics, _chosen(public, only), public.scheme_for, sandbox
+    chosen = _chosen(public, only)
+    result = grade_chosen(submission, public.topics, chosen, public.scheme_for, sandbox)
+    notes = (*result.notes, *([] if only else _readings(public, submission)))
+    return replace(result, notes=notes, basis=f"{result.basis} (public cases)")
+
+
+def grade_chosen(
+    submission: Submission,
+    known: Collection[str],
+    chosen: tuple[list[str], str] | None,
+    scheme_for: Callable[[Sequence[str], Sequence[str]], Scheme],
+    sandbox: Sandbox,
+) -> SubmissionResult:
+    """`scheme_for` takes the names to grade, and the exercises that their code calls."""
+    code = Code(submission)
+    defined = {name: found for name in known if (found := code.find(name))}
+    names, basis = chosen or ([*defined], "the exercises it defines")
+    called = [other for name in names if name in defined for other in defined[name].reaches]
+    scheme = scheme_for(names, [name for name in called if name in known])
+    advice = [] if chosen else handout_advice(submission)
+    submission = replace(submission, notes=(*submission.notes, *code.notes, *advice))
+    sandbox.prepare(scheme.grader.plans())
+    return replace(scheme.grade(submission, sandbox.lane()), basis=basis)
+
+
+def handout_advice(submission: Submission) -> list[str]:
+    """For work that is graded on what it defines, although it was handed out with a kit."""
+    code = "\n".join(submission.texts)
+    if f"{PREFIX}exam_" in code and stamps_in(submission):
+        return ["This is an exam paper, so its questions are left out. Use `lis640 exam grade`."]
+    lacking = "its points, its questions and the instructor's own exercises are left out"
+    return (
+        [f"This is released homework. Without --assignment, {lacking}."] if PREFIX in code else []
     )
-    notes = (*graded.result.notes, *([] if only else _readings(public, submission)))
-    return Graded(replace(graded.result, notes=notes), f"{graded.basis} (public cases)")
 
 
 def exercises_named(public: Public, name: str) -> list[str]:
@@ -45,23 +77,20 @@ def exercises_named(public: Public, name: str) -> list[str]:
     return found
 
 
-def show_checks(check: Callable[[], Graded], path: Path, watch: bool, as_json: bool) -> None:
-    console = open_console()
+def show_result(result: SubmissionResult, as_json: bool) -> None:
+    if as_json:
+        print(result_json(result), flush=True)
+    else:
+        show_submission(open_console(), result)
 
-    def show(graded: Graded) -> None:
-        if as_json:
-            print(results_json([graded.result], graded_on=graded.basis), flush=True)
-        else:
-            show_submission(console, graded.result, graded.basis)
 
-    if not watch:
-        show(check())
-        return
+def watch(check: Callable[[], SubmissionResult], path: Path, as_json: bool) -> None:
+    """Checks at every save, until Ctrl-C."""
     with suppress(KeyboardInterrupt):
         for _ in _saves(path):
-            console.clear()
+            open_console().clear()
             try:
-                show(check())
+                show_result(check(), as_json)
             except InputError as error:
                 Console(stderr=True).print(plain(f"Error: {error}", "red"))
             Console(stderr=True).print(plain(f"\nWatching {path}. Ctrl-C stops.", "dim"))
@@ -69,11 +98,11 @@ def show_checks(check: Callable[[], Graded], path: Path, watch: bool, as_json: b
 
 def _saves(path: Path) -> Iterator[None]:
     """Yields at once, and again whenever a change to the code there has settled."""
-    seen = previous = _stamps(path)
+    seen = previous = _change_times(path)
     yield
     while True:
         time.sleep(WATCH_SECONDS)
-        now = _stamps(path)
+        now = _change_times(path)
         if now and now == previous and now != seen:
             seen = now
             yield
@@ -93,7 +122,7 @@ def _readings(public: Public, submission: Submission) -> Iterator[str]:
         yield f"{name}: {reading_of(form, typed.get(name))[1]}"
 
 
-def _stamps(path: Path) -> dict[Path, int]:
+def _change_times(path: Path) -> dict[Path, int]:
     with suppress(OSError):  # An editor may be replacing a file just now.
         inside = (
             file for file in path.rglob("*") if SOURCE_SUFFIX.search(file.name) and file.exists()

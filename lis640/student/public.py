@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from lis640.storage.seeds import PUBLIC_SEED
 from lis640.storage.stored import decode_stored
@@ -14,6 +14,10 @@ from lis640.student.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.listing import Listing
 from lis640_grader.questions.model import Form
+from lis640_grader.sandbox import Limits
+
+if TYPE_CHECKING:  # A kit has no course.
+    from lis640.course.exercises import Course
 
 
 class Public(Protocol):
@@ -56,19 +60,24 @@ class Kit:
         return replace(self.scheme, names=tuple(names))
 
 
+@dataclass(frozen=True)
 class PublicCourse:
-    def __init__(self, path: Path | None = None) -> None:
-        if not has_course():
-            raise InputError("A student kit knows its own assignment, and needs no file for it.")
-        from lis640.assessment.source import Assignment
+    """The course's own cases, with the settings of an assignment if there is one."""
 
-        self._assignment = Assignment(path)
-        self.title, self.assigned = self._assignment.file.title, self._assignment.names
-        self.topics = {n: found.topic for n, found in self._assignment.course.listings.items()}
-        self.forms = {n: asked.answer.form for n, asked in self._assignment.questions.items()}
+    course: "Course"
+    title: str = ""
+    assigned: Sequence[str] = ()
+    forms: dict[str, Form] = field(default_factory=dict)
+    points: dict[str, float] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+
+    @cached_property
+    def topics(self) -> dict[str, str]:
+        return {name: listing.topic for name, listing in self.course.listings.items()}
 
     def scheme_for(self, names: Sequence[str], called: Sequence[str]) -> Scheme:
-        return self._assignment.scheme(names, PUBLIC_SEED, called)
+        keys = self.course.keys([*names, *called], PUBLIC_SEED, self.points)
+        return Scheme(tuple(names), keys, self.limits)
 
 
 def read_kit(place: Path) -> Kit:
@@ -89,5 +98,7 @@ def public_for(code: str) -> Public:
     if named := [kit for kit in kits if f'"{kit.name}"' in code]:
         return read_kit(named[0])
     if has_course():
-        return PublicCourse()
+        from lis640.course.exercises import Course
+
+        return PublicCourse(Course())
     return max(map(read_kit, kits), key=lambda kit: sum(name in code for name in kit.topics))

@@ -1,11 +1,21 @@
-"""Asks before students' code runs on a system that cannot confine it."""
+"""Starts the sandbox, and asks first on a system that cannot confine students' code."""
 
 import sys
 
 import click
 
+from lis640.storage.folders import cache_folder, data_folder
 from lis640_grader.errors import InputError
-from lis640_grader.sandbox import protection
+from lis640_grader.sandbox import Sandbox, protection
+
+WORKER = "lis640_grader.worker"
+
+
+def start_sandbox(trust: bool, gpu: bool = False) -> Sandbox:
+    """Call this first: the worker imports torch while keys and submissions are being read."""
+    sandbox = Sandbox(WORKER, trust=trust if gpu else may_run_unconfined(trust), gpu=gpu)
+    sandbox.hide(cache_folder(), data_folder())
+    return sandbox
 
 
 def may_run_unconfined(trust_flag: bool) -> bool:

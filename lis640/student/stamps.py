@@ -1,32 +1,47 @@
-"""Tells when a notebook asked other numbers than the grader has, as after a seed was lost."""
+"""The stamp in a notebook's comments, which tells whose paper it is and with which numbers."""
 
-import hashlib
 import re
+from dataclasses import replace
 
+from lis640.storage.stored import digest
 from lis640_grader.questions.model import Question
 from lis640_grader.reading import Submission
 from lis640_grader.result import ExerciseResult
 
 OTHER_DRAW = "other-question-set"
-_LABEL = re.compile(r"^# Question set [0-9a-f]{6}\b", re.MULTILINE)
+# Consonants alone spell no word, and no spreadsheet takes them for a number.
+_ALPHABET = "BCDFGHJKLMNPQRSTVWXZ"
+# Homework that version 0.1 handed out says "Question set".
+_STAMP = re.compile(
+    rf"# (?:Paper|Question set) ([{_ALPHABET}]{{4}}-[{_ALPHABET}]{{4}}|[0-9a-f]{{6}}\b)"
+)
 _MESSAGE = (
     "This answer cannot be marked: the notebook's questions were drawn from another seed. "
     "Grade with the .seed and .released.json files that lay beside the assignment at its release."
 )
 
 
-def draw_label(question: Question) -> str:
-    """A comment for the notebook. It is too short to give the seed away."""
-    return f"# Question set {hashlib.sha256(f'set {question.seed}'.encode()).hexdigest()[:6]}"
+def stamp_of_number(number: int) -> str:
+    """For a paper of one's own, on which it is printed too."""
+    letters = "".join(_ALPHABET[number // len(_ALPHABET) ** at % len(_ALPHABET)] for at in range(8))
+    return f"{letters[:4]}-{letters[4:]}"
 
 
-def labels_in(submission: Submission) -> set[str]:
-    cells = (cell for file in submission.files for cell in file.cells)
-    return {label for cell in cells for label in _LABEL.findall(cell.text)}
+def stamp_of_draw(question: Question) -> str:
+    """For the paper that a class shares. It is too short to give the seed away."""
+    return digest(f"set {question.seed}".encode())[:6]
 
 
-def if_same_draw(result: ExerciseResult, question: Question, labels: set[str]) -> ExerciseResult:
-    """Work without a label is taken to answer this draw."""
-    if not labels or draw_label(question) in labels or result.status == "missing":
+def stamp_comment(stamp: str) -> str:
+    return f"# Paper {stamp}"
+
+
+def stamps_in(submission: Submission) -> set[str]:
+    return {stamp for text in submission.texts for stamp in _STAMP.findall(text)}
+
+
+def if_same_draw(result: ExerciseResult, question: Question, stamps: set[str]) -> ExerciseResult:
+    """The result of an answer to a shared paper. Work without a stamp is taken to answer it."""
+    if not stamps or stamp_of_draw(question) in stamps or result.status == "missing":
         return result
-    return ExerciseResult(result.name, "error", 0, result.max_score, OTHER_DRAW, _MESSAGE)
+    return replace(result, status="pending", score=0, mistake=OTHER_DRAW, message=_MESSAGE)

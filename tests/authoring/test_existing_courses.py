@@ -7,7 +7,7 @@ import textwrap
 import numpy as np
 import pytest
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 from lis640.course.exercises import Course
 from lis640_grader.audit.auditing import audit
 from lis640_grader.authoring.keys import build_key
@@ -22,7 +22,7 @@ def assignment_in(folder, declarations, **beside):
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
     (folder / "a.toml").write_text('title = "t"\ninclude = "own.py"\nexercises = ["own"]')
-    return Assignment(folder / "a.toml")
+    return Source(folder / "a.toml")
 
 
 COURSE = """
@@ -124,8 +124,8 @@ def course(tmp_path_factory):
 
 
 def test_every_declaration_is_in_the_files_topic_and_its_reference_passes(course, grade):
-    assert len(course.names) == 16
-    results = grade(COURSE, *course.names, assignment=course)
+    assert len(course.outline.names) == 16
+    results = grade(COURSE, *course.outline.names, assignment=course)
     assert {result.status for result in results} == {"passed"}
 
 
@@ -214,7 +214,9 @@ def test_slips_and_mutants_reach_a_helper_in_another_folder(tmp_path):
 def test_a_module_that_python_already_has_is_not_mistaken_for_the_instructors(tmp_path):
     assert "json" in sys.modules
     with pytest.raises(InputError, match=r"Rename .*json\.py"):
-        _ = assignment_in(tmp_path, "from json import dumps", json="def dumps(x): ...").names
+        _ = assignment_in(
+            tmp_path, "from json import dumps", json="def dumps(x): ..."
+        ).outline.names
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 from lis640_grader.errors import InputError
 
 
@@ -49,7 +49,7 @@ def assignment_with(folder, declarations, toml='exercises = ["own"]'):
     header = "import numpy as np\nfrom lis640_grader import Case, Steps, exercise\n"
     (folder / "own.py").write_text(header + declarations)
     (folder / "a.toml").write_text(f'title = "t"\ninclude = "own.py"\n{toml}')
-    return Assignment(folder / "a.toml")
+    return Source(folder / "a.toml")
 
 
 DOUBLE = "def double(x):\n    return 2 * x\n"
@@ -76,7 +76,7 @@ CASES = "def cases(draw):\n    yield Case('one', draw.normal(3))\n"
 def test_an_authoring_error_names_the_file_the_exercise_and_the_cure(tmp_path, declarations, cure):
     assignment = assignment_with(tmp_path, DOUBLE + declarations)
     with pytest.raises(InputError, match=rf"own\.py, line \d+, exercise \w+: .*({cure})"):
-        assignment.scheme(assignment.names)
+        assignment.scheme(assignment.outline.names)
 
 
 def test_an_own_exercise_replaces_the_built_in_one_within_its_topic(tmp_path, grade):
@@ -85,7 +85,7 @@ def test_an_own_exercise_replaces_the_built_in_one_within_its_topic(tmp_path, gr
         "@exercise(relu_forward)\ndef cases(d):\n    yield Case('big', d.signed(8, low=7, high=9))"
     )
     assignment = assignment_with(tmp_path, relu6 + cases, 'exercises = ["activations"]')
-    assert "relu_forward" in assignment.names
+    assert "relu_forward" in assignment.outline.names
     assert grade(relu6, "relu_forward", assignment=assignment).status == "passed"
     assert grade(relu6, "relu_forward").status != "passed"
 

@@ -1,13 +1,23 @@
 import csv
-import hashlib
+import re
 import zipfile
 
+import msgspec
 import pytest
 
-from lis640.gradebook.book import open_gradebook
-from lis640.gradebook.records import Handin, Item, Mark, Receipt, Setup
+from lis640.assessment.model import Assessment, ExerciseTask, Outline, Section
+from lis640.gradebook.book import Setup
+from lis640.gradebook.opening import open_gradebook
+from lis640.gradebook.receipts import Receipt
+from lis640.gradebook.responses import code_response
+from lis640.gradebook.standings import Standings
+from lis640.intake.filing import Filing
 from lis640.intake.rosters import read_roster
+from lis640.storage.stored import digest
+from lis640_grader.listing import Listing
+from lis640_grader.reading import submission_from_files
 from lis640_grader.result import ExerciseResult
+from lis640_grader.sandbox import Limits
 
 RELU = "def relu_forward(x):\n    return x * (x > 0)\n"
 SGD = "def sgd_step(w, grad, lr):\n    return w - lr * grad\n"
@@ -55,27 +65,36 @@ def roster(tmp_path):
 
 @pytest.fixture
 def book(tmp_path):
-    """A gradebook for two questions of five points, which no code grader has to do with."""
+    """A gradebook for two exercises of five points, which no code grader has to do with."""
+    tasks = tuple(ExerciseTask(name, 5, Listing(name, "", 5, "", "", "torch")) for name in "ab")
+    outline = Outline("Quiz 1", sections=(Section("", "", tasks),))
     with open_gradebook(tmp_path / "out") as opened:
-        opened.begin(Setup("Quiz 1", "7", (Item("a", 5, "1"), Item("b", 5, "1"))))
+        opened.set_fact("setup", Setup(outline, "7", {"a": "1", "b": "1"}))
         yield opened
 
 
 @pytest.fixture
-def hand_in(book):
-    """Files a submission whose work is its two scores, and marks whatever needs it."""
+def hand_in(book, tmp_path):
+    """Files a submission whose code returns its two scores, and marks whatever needs it."""
 
     def file(id, a=5, b=5, download="first.zip", problem="", **facts):
-        work = f"{a} {b}".encode()
-        digest = hashlib.sha256(work + problem.encode()).hexdigest()
-        book.receive([(Receipt(Handin(id, {}, **facts), download, digest, problem), work)])
-        for receipt, names in list(book.unmarked()):
-            scores = dict(zip("ab", map(float, book.work(receipt).split()), strict=True))
-            book.record(receipt, [_mark(name, scores[name]) for name in names])
+        text = f"def a(): return {a}\ndef b(): return {b}".encode()
+        code = msgspec.msgpack.encode(submission_from_files("", {"hw.py": text}))
+        book.keep({digest(code): code})
+        read = {"digest": problem} if problem else {"digest": digest(code), "code": digest(code)}
+        receipt = Receipt(id, {"hw.py": "hw.py"}, problem=problem, **read, **facts)
+        assessment = Assessment(book.setup.outline, "7", "", (), Limits(), ())
+        Filing(book, assessment).receive([receipt], tmp_path / download)
+        for student in Standings(book).students:
+            if student.status == "ungraded":
+                scores = re.findall(r"def (.)\(\): return (.*)", student.submission.texts[0])
+                response = code_response(student)
+                results = [(student.basis(n), response, _result(n, float(s))) for n, s in scores]
+                book.record(student.receipt, results)
 
     return file
 
 
-def _mark(name, score):
+def _result(name, score):
     status = "passed" if score == 5 else "failed"
-    return Mark(ExerciseResult(name, status, score, 5, behaviour=str(score)))
+    return ExerciseResult(name, status, score, 5, behaviour=str(score))

@@ -82,7 +82,7 @@ def evening(lis640, pack, right, tmp_path_factory):
 def results(folder):
     """A result that is written again gets a new row."""
     with closing(sqlite3.connect(folder / "graded/gradebook.sqlite")) as database:
-        return set(database.execute("SELECT rowid, student, item FROM results"))
+        return set(database.execute("SELECT rowid, student, task FROM results"))
 
 
 def test_everyone_ends_with_a_grade_or_a_reason(evening):

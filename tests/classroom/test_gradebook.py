@@ -1,50 +1,55 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 from msgspec.structs import replace
 
 from lis640.assessment.late import LateTable, late_policy, parse_time
-from lis640.gradebook import adjusting
-from lis640.gradebook.book import open_gradebook
+from lis640.gradebook.adjusting import Adjuster
 from lis640.gradebook.groups import wrong_answers
-from lis640.gradebook.records import Item, Mark
-from lis640.gradebook.standings import class_standings
+from lis640.gradebook.opening import open_gradebook
+from lis640.gradebook.standings import Standings
 from lis640.marking import versions
+from lis640.marking.updating import refuse_mixing
 from lis640.publish.grades import publish
 from lis640_grader.errors import InputError
 from lis640_grader.result import ExerciseResult
 
 
 def scores(book):
-    return {standing.id: standing.score for standing in class_standings(book)}
+    return {student.id: student.score for student in Standings(book).students}
 
 
 def reasons(book):
     return " ".join(f"{doubt.id}: {doubt.reason}" for doubt in publish(book).review)
 
 
-def adjust(book, who, item="", score=None, add=None, comment=None, group=""):
-    adjusting.adjust(book, adjusting.select(book, who, item, group), score, add, comment)
+def marker(who, task="", group="", by="Sample TA"):
+    return Adjuster(by, datetime.now(UTC), who, task, group)
 
 
-def test_only_a_changed_item_or_submission_lacks_results(book, hand_in):
+def adjust(book, who, task="", score=None, add=0, comment="", **more):
+    marker(who, task, **more).mark(book, score, add, comment)
+
+
+def largest_group(book):
+    return wrong_answers(Standings(book).students)[0].id
+
+
+def test_only_a_changed_task_or_submission_lacks_results(book, hand_in):
     hand_in("s1")
-    assert not list(book.unmarked())
-    book.begin(replace(book.setup, items=(Item("a", 5, "1"), Item("b", 5, "2"))))
-    assert [names for _, names in book.unmarked()] == [["b"]]
+    book.set_fact("setup", replace(book.setup, versions={"a": "1", "b": "2"}))
+    assert list(Standings(book).students[0].results) == ["a"]
     assert scores(book) == {"s1": None}
 
 
-@pytest.mark.parametrize("change", [{"seed": "8"}, {"title": "Quiz 2"}])
-def test_another_seed_or_assignment_does_not_mix(book, hand_in, change):
-    hand_in("s1")
+@pytest.mark.parametrize(("title", "seed"), [("Quiz 1", "8"), ("Quiz 2", "7")])
+def test_another_seed_or_assignment_does_not_mix(book, title, seed):
+    refuse_mixing(book, book.setup.outline, "7")
     with pytest.raises(InputError, match="--regrade"):
-        book.begin(replace(book.setup, **change))
-    book.begin(replace(book.setup, **change), anew=True)
-    assert [names for _, names in book.unmarked()] == [["a", "b"]]
+        refuse_mixing(book, replace(book.setup.outline, title=title), seed)
 
 
 def test_an_old_download_does_not_undo_a_resubmission(book, hand_in):
@@ -72,15 +77,15 @@ def test_an_adjustment_survives_a_resubmission_and_is_listed_until_confirmed(boo
     assert scores(book) == {"s1": 7.5}
     assert reasons(book).count("has been replaced") == 2
     adjust(book, ["s1"], "a", score=3)
-    adjusting.undo(book, adjusting.select(book, ["s1"]))
+    marker(["s1"]).undo(book)
     assert (scores(book), reasons(book)) == ({"s1": 7}, "")
-    assert class_standings(book)[0].adjustments["a"].comment == "Close."
+    assert Standings(book).students[0].marks["a"].decision.comments == ("Close.",)
 
 
 def test_a_group_is_rescored_at_once_and_a_latecomer_to_it_is_listed(book, hand_in):
     for id, a in ("s1", 1), ("s2", 1), ("s3", 2):
         hand_in(id, a)
-    adjust(book, [], score=4, group=wrong_answers(class_standings(book))[0].id)
+    adjust(book, [], score=4, group=largest_group(book))
     hand_in("s4", 1)
     assert scores(book) == {"s1": 9, "s2": 9, "s3": 7, "s4": 6}
     assert reasons(book).startswith("s4: a: it is in the group")
@@ -91,7 +96,7 @@ def test_a_group_is_rescored_at_once_and_a_latecomer_to_it_is_listed(book, hand_
     [
         ("s9", "", 1, "no student called 's9'"),
         ("Sample Twin", "", 1, "several students"),
-        ("s1", "c", 1, "no exercise called 'c'"),
+        ("s1", "c", 1, "no task called 'c'"),
         ("s1", "a", 6, "from 0 to 5"),
         ("s1", "a", float("nan"), "must be a number"),
     ],
@@ -101,11 +106,11 @@ def test_a_mistyped_adjustment_changes_nothing(book, hand_in, who, item, score, 
     hand_in("s2", name="Sample Twin")
     with pytest.raises(InputError, match=cause):
         adjust(book, ["s2", who], item, score)
-    assert not book.adjustments()
+    assert not book.ledger().entries
 
 
 def test_a_mark_for_a_missing_student_follows_them(book, hand_in, roster):
-    book.begin(book.setup, roster("id,name\n7,Sample One\n"))
+    book.set_fact("roster", roster("id,name\n7,Sample One\n"))
     assert scores(book) == {"7": None}
     adjust(book, ["Sample One"], add=2)
     publish(book)
@@ -120,17 +125,18 @@ def test_a_mark_for_a_missing_student_follows_them(book, hand_in, roster):
 def test_a_dropped_submission_stays_out(book, hand_in):
     hand_in("model")
     publish(book)
-    adjusting.drop(book, adjusting.select(book, ["model"]))
+    marker(["model"]).drop(book)
     hand_in("model")
-    assert (scores(book), reasons(book)) == ({}, ": Dropped, until --regrade: model.")
+    assert (scores(book), reasons(book)) == ({}, "")
     assert not list((book.folder / "feedback").iterdir())
 
 
 def test_a_pending_mark_keeps_a_total_from_the_lms(book, hand_in, rows):
     hand_in("101", lms="Canvas", name="one")
     hand_in("102", lms="Canvas", name="two")
-    written = Mark(ExerciseResult("b", "failed", 0, 5), "Mark it by hand.", pending=True)
-    book.record(book.receipts()["101"], [written])
+    student = Standings(book).students[0]
+    written = ExerciseResult("b", "pending", 0, 5, message="Mark it by hand.")
+    book.record(student.receipt, [(student.basis("b"), student.results["b"][0], written)])
     assert reasons(book) == "101: b: Mark it by hand."
     assert [row["ID"] for row in rows(book.folder / "canvas.csv")] == ["", "102"]
     adjust(book, ["101"], "b", score=0)
@@ -141,7 +147,9 @@ def test_a_pending_mark_keeps_a_total_from_the_lms(book, hand_in, rows):
 def test_lateness_costs_its_share_after_grace_and_extensions(book, hand_in):
     rules = LateTable(percent_per_day=10, grace_minutes=5, max_days=3)
     extensions = {"ext": 2, "Sample Named": date(2030, 2, 3), "typo": 1}
-    book.begin(replace(book.setup, late=late_policy(date(2030, 1, 31), rules, extensions)))
+    book.set_fact(
+        "setup", replace(book.setup, late=late_policy(date(2030, 1, 31), rules, extensions))
+    )
     times = {
         "grace": "2030-02-01 00:04:59",
         "one": "2030-02-01 00:05:00",
@@ -178,22 +186,22 @@ def test_an_unclear_time_is_refused(text):
         parse_time(text)
 
 
-def test_a_gradebook_that_is_open_newer_or_damaged_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("lis640.gradebook.book.WAIT_SECONDS", 0)
+def test_a_gradebook_that_is_held_newer_or_damaged_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("lis640.gradebook.opening.WAIT_SECONDS", 0)
     path = tmp_path / "gradebook.sqlite"
 
     def refusal():
-        with pytest.raises(InputError) as caught, open_gradebook(tmp_path):
-            pass
+        with pytest.raises(InputError) as caught, open_gradebook(tmp_path) as book:
+            book.set_fact("any", 1)
         return str(caught.value)
 
-    with open_gradebook(tmp_path):
-        assert "in use" in refusal()
+    with open_gradebook(tmp_path) as other, other.transaction():
+        assert "held by another" in refusal()
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 99")
     assert "newer lis640" in refusal()
     path.write_text("id,score\n" * 100)
-    assert "cannot be used as a gradebook" in refusal()
+    assert "is damaged" in refusal()
 
 
 def test_a_run_that_fails_before_it_begins_leaves_nothing(tmp_path):
@@ -203,22 +211,78 @@ def test_a_run_that_fails_before_it_begins_leaves_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("part", "changed"), [("marking", [False, True]), ("judge", [True, False])]
+    ("part", "added", "changed"),
+    [
+        ("marking/numbers.py", "NEW = 1", [False, True]),
+        ("judge/credit.py", "NEW = 1", [True, False]),
+        ("marking/numbers.py", "# A comment.", [False, False]),
+        ("judge/credit.py", "# A comment.", [False, False]),
+    ],
 )
 def test_a_change_of_our_own_code_regrades_only_what_it_touches(
-    tmp_path, monkeypatch, part, changed
+    tmp_path, monkeypatch, part, added, changed
 ):
     def digests():
         return [code.__wrapped__() for code in (versions.judging_code, versions.marking_code)]
 
     monkeypatch.setattr(versions, "_GRADER", shutil.copytree(versions._GRADER, tmp_path / "copy"))
-    before = digests()
-    (versions._GRADER / part / "new.py").touch()
+    before, file = digests(), versions._GRADER / part
+    reworded = file.read_text().replace('"""', '"""Reworded. ', 1)
+    file.write_text(f"\n\n{reworded}{added}\n")
     assert [old != new for old, new in zip(before, digests(), strict=True)] == changed
 
 
 def test_each_note_on_a_submission_is_listed_once(book, hand_in):
     hand_in("s1", a=1)
     notes = [f"hw.ipynb, cell {cell}, line 1 has a syntax error: x" for cell in "12"]
-    book.record(book.receipts()["s1"], [], notes)
+    book.record(book.receipts()["s1"], [], notes=notes)
     assert [doubt.reason for doubt in publish(book).review] == notes
+
+
+def test_two_peoples_marks_conflict_until_someone_who_saw_both_decides(book, hand_in):
+    hand_in("s1", 1)
+    unaware = marker(["s1"], "a", by="Sample C")
+    adjust(book, ["s1"], "a", 4, by="Sample A")
+    adjust(book, ["s1"], "a", 2, by="Sample B")
+    unaware.mark(book, 3)
+    (student,) = Standings(book).students
+    assert (student.pending, student.final_score) == (["a"], None)
+    assert "4 / 5 (Sample A); 2 / 5 (Sample B); 3 / 5 (Sample C)" in reasons(book)
+    adjust(book, ["s1"], "a", 2, by="Sample B")
+    assert (scores(book), reasons(book)) == ({"s1": 7}, "")
+
+
+def test_undoing_takes_back_ones_own_marks_and_restores_the_others(book, hand_in):
+    hand_in("s1", 1)
+    adjust(book, ["s1"], "a", 4, by="Sample A")
+    adjust(book, ["s1"], "a", 2, by="Sample B")
+    marker(["s1"], "a", by="Sample B").undo(book)
+    assert (scores(book), reasons(book)) == ({"s1": 9}, "")
+
+
+def test_a_mark_for_an_earlier_submission_is_no_conflict(book, hand_in):
+    hand_in("s1", 1)
+    adjust(book, ["s1"], "a", 4, by="Sample A")
+    hand_in("s1", 2)
+    adjust(book, ["s1"], "a", 3, by="Sample B")
+    assert (scores(book), reasons(book)) == ({"s1": 8}, "")
+
+
+def test_a_students_own_points_build_on_their_groups_and_outlast_its_change(book, hand_in):
+    hand_in("s1", 1)
+    hand_in("s2", 1)
+    group = largest_group(book)
+    adjust(book, [], score=3, group=group)
+    adjust(book, ["s1"], "a", add=1)
+    adjust(book, [], score=2, group=group)
+    assert scores(book) == {"s1": 9, "s2": 7}
+    marker([], group=group).undo(book)
+    assert scores(book) == {"s1": 7, "s2": 6}
+
+
+def test_the_ledger_cannot_be_changed(book, hand_in):
+    hand_in("s1")
+    adjust(book, ["s1"], add=1)
+    for statement in ("DELETE FROM ledger", "UPDATE ledger SET entry = ''"):
+        with pytest.raises(sqlite3.IntegrityError, match="only ever appended"):
+            book.database.execute(statement)

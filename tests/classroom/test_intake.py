@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 from datetime import datetime
 
@@ -24,9 +25,13 @@ def opened(request, pack, tmp_path):
 
 def contents(download):
     return {
-        handin.id: {name: data.decode() for name, data in download.files(handin).items()}
-        for handin in download.handins
+        receipt.id: {name: data.decode() for name, data in download.files(receipt).items()}
+        for receipt in download.receipts
     }
+
+
+def read(download, exercises=()):
+    return read_submissions(download, lambda contents: None, exercises)
 
 
 def zipped(files):
@@ -60,9 +65,9 @@ def test_canvas(opened):
         "105": {},
         "aB3xQ": {"hw.py": F},
     }
-    assert [h.id for h in download.handins if h.flagged_late] == ["102", "aB3xQ"]
-    assert [h.id for h in download.handins if h.doubts] == ["103"]
-    assert {h.lms for h in download.handins} == {"Canvas"}
+    assert [h.id for h in download.receipts if h.flagged_late] == ["102", "aB3xQ"]
+    assert [h.id for h in download.receipts if h.doubts] == ["103"]
+    assert {h.lms for h in download.receipts} == {"Canvas"}
 
 
 def test_moodle(opened):
@@ -80,7 +85,7 @@ def test_moodle(opened):
         "12": {"hw.py": F},
         "13": {"my_hw.py": F},
     }
-    assert [h.name for h in download.handins] == ["Sample One", "Sample One", "Sámple_Three"]
+    assert [h.name for h in download.receipts] == ["Sample One", "Sample One", "Sámple_Three"]
 
 
 def test_blackboard(opened):
@@ -93,8 +98,8 @@ def test_blackboard(opened):
         }
     )
     assert contents(download) == {"s_one": {"hw.py": F}, "two": {"hw_final.py": F}}
-    assert download.handins[0].name == "Sample One"
-    assert download.handins[0].submitted == datetime(2030, 1, 31, 9)
+    assert download.receipts[0].name == "Sample One"
+    assert download.receipts[0].submitted == datetime(2030, 1, 31, 9)
 
 
 def test_gradescope(opened):
@@ -123,7 +128,7 @@ submission_9:
         "12": {"hw.py": G},
         "two@example.edu": {"hw.py": F},
     }
-    assert download.handins[0].submitted.isoformat() == "2030-01-31T23:10:05-08:00"
+    assert download.receipts[0].submitted.isoformat() == "2030-01-31T23:10:05-08:00"
     assert not download.ignored
 
 
@@ -145,7 +150,7 @@ def test_a_plain_folder_never_merges_two_students(opened):
         }
     )
     ids = ["A", "a.ipynb", "a.py", "b.v2", "c", "d", "lis_640_2030_e", "lis_640_2030_f"]
-    assert [handin.id for handin in download.handins] == ids
+    assert [receipt.id for receipt in download.receipts] == ids
     assert contents(download)["c"] == {"hw.py": F, "utils.py": G}
     assert download.ignored == ("README.md", "c.pdf", "marks.csv")
 
@@ -174,7 +179,7 @@ def test_a_plain_folder_never_merges_two_students(opened):
     ],
 )
 def test_folders_that_could_be_read_in_two_ways(opened, files, ids):
-    assert [handin.id for handin in opened(files).handins] == ids
+    assert [receipt.id for receipt in opened(files).receipts] == ids
 
 
 @pytest.mark.parametrize(
@@ -186,21 +191,21 @@ def test_folders_that_could_be_read_in_two_ways(opened, files, ids):
     ],
 )
 def test_one_late_file_is_a_download_too(pack, tmp_path, name, content, id):
-    [(receipt, _)] = read_submissions(open_download(pack(tmp_path, {name: content}) / name))
-    assert (receipt.handin.id, receipt.problem) == (id, "")
+    [receipt] = read(open_download(pack(tmp_path, {name: content}) / name))
+    assert (receipt.id, receipt.problem) == (id, "")
 
 
 def test_a_student_keeps_their_id_when_a_namesake_arrives(pack, tmp_path):
-    earlier = open_download(pack(tmp_path, {"a.py": F})).handins
+    earlier = open_download(pack(tmp_path, {"a.py": F})).receipts
     later = open_download(pack(tmp_path, {"a.ipynb": "{}"}), earlier=earlier)
-    assert {h.id: [*h.files] for h in later.handins} == {"a": ["a.py"], "a.ipynb": ["a.ipynb"]}
+    assert {h.id: [*h.files] for h in later.receipts} == {"a": ["a.py"], "a.ipynb": ["a.ipynb"]}
 
 
 def test_our_own_files_are_nobodys_submission(pack, tmp_path):
     files = {"a.py": F, "course.py": F, "old/gradebook.sqlite": "", "old/feedback/a.html": ""}
     pack(tmp_path, files | {"gradebook.sqlite": "", "report.html": "", "out/notes.py": ""})
     download = open_download(tmp_path, skip=[tmp_path / "course.py", tmp_path / "out"])
-    assert ([handin.id for handin in download.handins], download.ignored) == (["a"], ())
+    assert ([receipt.id for receipt in download.receipts], download.ignored) == (["a"], ())
 
 
 def test_every_submission_is_read_or_has_a_reason(pack, tmp_path):
@@ -208,7 +213,7 @@ def test_every_submission_is_read_or_has_a_reason(pack, tmp_path):
     files = {"good.zip": zipped({"hw.py": F}), "cut.ipynb": '{"cells": [', "bad.zip": "PK"}
     pack(tmp_path, files | {"scan.pdf": "%PDF", "all.zip": whole_class})
     (tmp_path / "empty").mkdir()
-    problems = {r.handin.id: r.problem for r, _ in read_submissions(open_download(tmp_path))}
+    problems = {r.id: r.problem for r in read(open_download(tmp_path))}
     assert problems.pop("good") == ""
     expected = {
         "all": "many students",
@@ -233,7 +238,7 @@ def test_a_download_that_was_zipped_again(opened, names):
 
 def test_a_sections_folder_is_not_graded_as_one_student(opened):
     files = {f"section/s{n}.py": F for n in range(6)} | {f"one/hw ({n}).py": F for n in range(6)}
-    problems = {r.handin.id: r.problem for r, _ in read_submissions(opened(files), ["f"])}
+    problems = {r.id: r.problem for r in read(opened(files), ["f"])}
     assert not problems["one"] and "many students" in problems["section"]
 
 
@@ -247,5 +252,23 @@ def test_a_pdf_beside_its_notebook_is_not_called_a_second_student(tmp_path):
     for name in ("a.py", "a.pdf", "b.py"):
         (tmp_path / name).write_text("x = 1")
     download = open_download(tmp_path)
-    assert [(handin.id, handin.doubts) for handin in download.handins] == [("a", ()), ("b", ())]
+    assert [(receipt.id, receipt.doubts) for receipt in download.receipts] == [("a", ()), ("b", ())]
     assert download.ignored == ("a.pdf",)
+
+
+@pytest.mark.parametrize("damaged", ["", '{"cells": [{"source": "def f(): return 3'])
+def test_a_later_copy_that_is_damaged_replaces_nothing(opened, damaged):
+    good = json.dumps({"cells": [{"cell_type": "code", "source": F}]})
+    attempt = "HW_s1_attempt_2030-01-0{}-10-00-00_{}".format
+    files = {"one_101_5001_hw.ipynb": good, "one_101_5002_hw-1.ipynb": damaged}
+    files |= {"two_102_5003_hw.ipynb": good, "two_102_5004_hw.ipynb": damaged}
+    files |= {attempt(1, "hw.ipynb"): good, attempt(2, "hw.ipynb"): damaged, attempt(2, "u.py"): G}
+    assert [own["hw.ipynb"] for own in contents(opened(files)).values()] == [good] * 3
+
+
+def test_two_students_in_one_folder_are_in_dispute_but_one_students_parts_are_not(opened):
+    files = {"pair/ann.py": F, "pair/bob.py": F + "#", "one/a.py": F, "one/b.py": G}
+    assert {r.id: r.disputed for r in read(opened(files), ["f", "g"])} == {
+        "one": False,
+        "pair": True,
+    }

@@ -26,7 +26,7 @@ Teilnehmer/in12;Sample Two;Keine Abgabe;;10,00;Ja;-;-
 
 
 def test_canvas_gets_one_column_on_its_own_scale_for_graded_students(book, hand_in, roster):
-    book.begin(book.setup, roster(CANVAS))
+    book.set_fact("roster", roster(CANVAS))
     hand_in("102", 2.5, lms="Canvas", name="twosample")
     hand_in("103", problem="Unreadable.", lms="Canvas", name="threesample")
     published = publish(book)
@@ -36,21 +36,25 @@ def test_canvas_gets_one_column_on_its_own_scale_for_graded_students(book, hand_
         '"Two, Sample",102,0071,s2,A,75',
     ]
     assert "scaled from 10" in published.files["canvas.csv"]
-    assert [s.name for s in published.standings if s.status == "missing"] == ["One, Sámple"]
+    assert [s.name for s in published.standings.students if s.status == "missing"] == [
+        "One, Sámple"
+    ]
 
 
 def test_a_moodle_worksheet_changes_only_in_its_grades(book, hand_in, roster):
-    book.begin(book.setup, roster(MOODLE))
+    book.set_fact("roster", roster(MOODLE))
     hand_in("11", 2.25, lms="Moodle", name="Sample One")
-    assert publish(book).standings[0].person.submitted == "Friday, 1 February 2030, 9:05 AM"
+    assert (
+        publish(book).standings.students[0].person.submitted == "Friday, 1 February 2030, 9:05 AM"
+    )
     filled = MOODLE.replace("Submitted,,", "Submitted,14.5,")
     assert (book.folder / "moodle.csv").read_text("utf-8-sig") == filled
 
 
 def test_a_translated_worksheet_is_filled_in_too(book, hand_in, roster, rows):
-    book.begin(book.setup, roster(GERMAN))
+    book.set_fact("roster", roster(GERMAN))
     hand_in("11", 2.5, lms="Moodle", name="Sample One")
-    assert [s.name for s in publish(book).standings] == ["Sample One", "Sample Two"]
+    assert [s.name for s in publish(book).standings.students] == ["Sample One", "Sample Two"]
     assert [row["Bewertung"] for row in rows(book.folder / "moodle.csv")] == ["7,5", ""]
 
 

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from lis640.gradebook.linking import link
-from lis640.gradebook.records import Handin
+from lis640.gradebook.receipts import Receipt
 from lis640.intake.rosters import read_roster
 from lis640_grader.errors import InputError
 
@@ -97,18 +97,18 @@ LIST = """id,name,login
 @pytest.mark.parametrize(
     ("handin", "linked"),
     [
-        (Handin("71", {}), "0071"),
-        (Handin("S2", {}), "2"),
-        (Handin("hw1_0071", {}), "0071"),
-        (Handin("sample_two_final", {}), "2"),
-        (Handin("hw_2", {}), None),
-        (Handin("900", {}, "Canvas", "onesample"), "0071"),
-        (Handin("2", {}, "Canvas", "onesample"), None),
-        (Handin("3", {}, "Moodle", "Sample Two"), "2"),
-        (Handin("2", {}, "Moodle", "Sample Stranger"), None),
-        (Handin("900", {}, "Moodle", "Sample Twin"), None),
-        (Handin("s4", {}, "Blackboard", "Sample Twin"), "4"),
-        (Handin("x", {}, "Gradescope", aliases=("s2@example.edu",)), "2"),
+        (Receipt("71", {}), "0071"),
+        (Receipt("S2", {}), "2"),
+        (Receipt("hw1_0071", {}), "0071"),
+        (Receipt("sample_two_final", {}), "2"),
+        (Receipt("hw_2", {}), None),
+        (Receipt("900", {}, "Canvas", "onesample"), "0071"),
+        (Receipt("2", {}, "Canvas", "onesample"), None),
+        (Receipt("3", {}, "Moodle", "Sample Two"), "2"),
+        (Receipt("2", {}, "Moodle", "Sample Stranger"), None),
+        (Receipt("900", {}, "Moodle", "Sample Twin"), None),
+        (Receipt("s4", {}, "Blackboard", "Sample Twin"), "4"),
+        (Receipt("x", {}, "Gradescope", aliases=("s2@example.edu",)), "2"),
     ],
 )
 def test_a_submission_is_linked_only_beyond_doubt(roster, handin, linked):
@@ -118,6 +118,6 @@ def test_a_submission_is_linked_only_beyond_doubt(roster, handin, linked):
 
 
 def test_nobody_gets_two_submissions(roster):
-    links = link([Handin("s1", {}), Handin("0071", {})], roster(LIST))
+    links = link([Receipt("s1", {}), Receipt("0071", {})], roster(LIST))
     assert [found.person for found in links.values()] == [None, None]
     assert "s1 and 0071" in links["s1"].doubt

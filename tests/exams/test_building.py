@@ -5,7 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 from lis640.assessment.model import load_exam
-from lis640.assessment.settings import ExamFile
+from lis640.assessment.source import Source
 from lis640.course.questions import all_templates
 from lis640.render.typst_markup import content
 from lis640_grader.errors import InputError
@@ -160,23 +160,23 @@ def test_markup(markdown, typst):
 
 def outline_of(tmp_path, text, seed=1):
     (tmp_path / "exam.toml").write_text(f"title = 'T'\n[[sections]]\n{text}")
-    return ExamFile(tmp_path / "exam.toml").outline(seed)
+    return Source(tmp_path / "exam.toml", is_exam=True, seed=seed).outline
 
 
 def test_the_smallest_exam_needs_no_section(tmp_path):
     text = 'title = "T"\ninstructions = "$a$\\nequals $b$"\nquestions = ["knn_vote"]'
     (tmp_path / "exam.toml").write_text(text)
-    assert ExamFile(tmp_path / "exam.toml").outline(1).generated == ["knn_vote"]
+    assert Source(tmp_path / "exam.toml", is_exam=True, seed=1).outline.questions == ["knn_vote"]
 
 
 def test_a_draw_spreads_over_its_topics_and_repeats_no_named_question(tmp_path):
     text = "topics = ['knn', 'pooling']\ndraw = 4\n[[sections]]\nquestions = ['knn_vote']"
     templates, draws = all_templates(), [outline_of(tmp_path, text, seed) for seed in range(3)]
     for outline in draws:
-        topics = sorted(templates[name].topic for name in outline.generated[:4])
+        topics = sorted(templates[name].topic for name in outline.questions[:4])
         assert topics == ["knn", "knn", "pooling", "pooling"]
-        assert outline.generated.count("knn_vote") == 1
-    assert len({tuple(outline.generated) for outline in draws}) > 1
+        assert outline.questions.count("knn_vote") == 1
+    assert len({tuple(outline.questions) for outline in draws}) > 1
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_a_fault_in_the_exam_file_is_named(tmp_path, text, message):
 
 
 def test_the_sample_exams_ask_every_starred_question(repo):
-    exams = [ExamFile(repo / f"examples/exams/{name}.toml") for name in ("midterm", "final")]
+    exams = [Source(repo / f"examples/exams/{name}.toml", True, 1) for name in ("midterm", "final")]
     named = {name for e in exams for section in e.settings.sections for name in section.questions}
     assert {name for name, template in all_templates().items() if template.star} <= named
-    assert all(exam.outline(seed=1).points >= 50 for exam in exams)
+    assert all(exam.outline.points >= 50 for exam in exams)

@@ -5,7 +5,7 @@ import shutil
 import openpyxl
 import pytest
 
-from lis640.marking.spoiled import spoiled
+from lis640.marking.typed import spreadsheet_damage
 
 
 def table(path):
@@ -60,7 +60,7 @@ def test_each_kind_of_answer_gets_its_mark(sat, id):
     assert marks == {
         "product": ("failed", 0, "adds"),
         "quarters": ("passed", 2, None),
-        "slope": ("error", 0, "unreadable-answer"),
+        "slope": ("pending", 0, "unreadable-answer"),
         "animal": ("missing", 0, None),
         "doubles": ("failed", 1, None),
         "essay": ("missing", 0, None),
@@ -154,8 +154,10 @@ def test_a_sheet_that_cannot_be_used_says_why(room, text, message):
 def test_what_a_spreadsheet_made_of_an_answer_is_noticed(built):
     question = built.papers["s1"].questions["quarters"]
     made = ["4-Mar", "Mar-04", "03/04/2027", "3/4/27", "04.03.2027", "46450", "#NAME?", "1.2E+11"]
-    assert all(spoiled(text, question) for text in made)
-    assert not any(spoiled(text, question) for text in ["3/4", "1/2/3", "0.75", "1e-3", "3-4"])
+    assert all(spreadsheet_damage(text, question) for text in made)
+    assert not any(
+        spreadsheet_damage(text, question) for text in ["3/4", "1/2/3", "0.75", "1e-3", "3-4"]
+    )
 
 
 def test_code_is_run_from_the_stored_keys_and_the_notebook_runs(room_in, tmp_path):

@@ -1,12 +1,10 @@
 import json
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
 from lis640.assessment.model import load_exam
-from lis640.publish.analysis import report_tables
-from lis640_grader.result import ExerciseResult
+from lis640.publish.analysis import Sample, harder_variants
 
 
 def moved(found):
@@ -58,15 +56,13 @@ def test_new_points_scale_the_marks_that_were_given_by_hand(graded):
 
 @pytest.mark.parametrize(("right_on_hard", "flagged"), [(2, True), (14, False)])
 def test_a_variant_is_flagged_only_when_it_was_markedly_harder(built, right_on_hard, flagged):
-    exam, sat = load_exam(built.out), []
+    exam, papers, samples = load_exam(built.out), [], []
     for at in range(60):
         hard = at < 20
         question = replace(exam.papers[0].questions["product"], prompt=f"{hard} variant {at}")
-        score = float(at < right_on_hard if hard else at % 5 > 0)
-        results = [ExerciseResult("product", "failed", score, 1)]
-        standing = SimpleNamespace(id=at, earned=score, exercises=results, pending=[], marks={})
-        sat.append((standing, replace(exam.papers[0], questions={"product": question})))
-    harder = [row[2:5] for t in report_tables(exam.outline, sat, [])[1:] for row in t.rows[1:]]
+        papers.append(replace(exam.papers[0], stamp=str(at), questions={"product": question}))
+        samples.append(Sample(at < right_on_hard if hard else at % 5 > 0, 0, False, None, str(at)))
+    harder = [row[2:5] for row in harder_variants(replace(exam, papers=papers), "product", samples)]
     assert harder == [("20", "0.10", "0.80")] * flagged
 
 
@@ -92,4 +88,4 @@ def test_an_answer_outside_its_quotes_waits_for_a_mark_which_the_analysis_then_c
         analysis = f"{row}</td><td>1</td><td>0</td><td>{int(score) / 2:.2f}<"
         assert analysis in (grades / "report.html").read_text()
     page = (grades / "feedback/s1.html").read_text()
-    assert "Question 3" in page and "was marked by hand" in page and "changed this" not in page
+    assert "Question 3" in page and ">marked<" in page and "changed this" not in page

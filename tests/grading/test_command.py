@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 from lis640_grader.errors import InputError
 
 
@@ -30,7 +30,7 @@ def test_json_points_and_the_seed_beside_the_assignment(lis640, tmp_path):
     (graded,) = json.loads(done.stdout)["submissions"]
     assert (graded["id"], graded["score"], graded["max_score"]) == ("hw1", 2.5, 3.5)
     assert [e["status"] for e in graded["exercises"]] == ["passed", "missing"]
-    seed = Assignment(tmp_path / "a.toml").seed
+    seed = Source(tmp_path / "a.toml").seed
     assert str(seed) in (tmp_path / "a.seed").read_text()
     assert str(seed) not in done.stdout
 
@@ -63,7 +63,7 @@ def test_a_misspelt_name_gets_the_nearest_match(lis640, repo, args, advice):
     [
         ('exercises = ["conv"]', "add the key `title`"),
         ('title = "t"\nexercise = ["conv"]', "Did you mean 'exercises'"),
-        ('title = "t"\nexercises = "conv"', "brackets.*`exercises`"),
+        ('title = "t"\nexercises = 3', "brackets.*`exercises`"),
         ('title = "t"\nexercises = ["convs"]', "`exercises`.*Did you mean 'conv'"),
         ('title = "t"\nexercises = []', "or empty"),
         ("title = “t”", "straight quotes"),
@@ -75,8 +75,8 @@ def test_a_misspelt_name_gets_the_nearest_match(lis640, repo, args, advice):
 def test_a_bad_assignment_names_the_key_at_fault(tmp_path, text, cause):
     (tmp_path / "a.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
-        assignment = Assignment(tmp_path / "a.toml")
-        _ = assignment.names, assignment.points
+        assignment = Source(tmp_path / "a.toml")
+        _ = assignment.outline
 
 
 def test_list_shows_topics_exercises_and_questions(lis640):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 
 DECLARATIONS = '''
 import torch
@@ -59,7 +59,7 @@ def plain(grade, tmp_path_factory):
     folder = tmp_path_factory.mktemp("plain")
     (folder / "plain.py").write_text(DECLARATIONS)
     (folder / "a.toml").write_text('title = "t"\ninclude = "plain.py"\nexercises = ["plain"]')
-    assignment = Assignment(folder / "a.toml")
+    assignment = Source(folder / "a.toml")
     return lambda source, *names: grade(source, *names, assignment=assignment)
 
 

@@ -2,8 +2,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from lis640.marking.submission import start_sandbox
 from lis640.student.checking import check_file
+from lis640.student.sandbox import start_sandbox
 
 
 @pytest.fixture(scope="package")
@@ -39,4 +39,4 @@ def shown():
 @pytest.fixture(scope="package")
 def check_saved(home):
     with start_sandbox(trust=False) as sandbox:
-        yield lambda path, public=None: check_file(path, public, (), sandbox).result
+        yield lambda path, public=None: check_file(path, public, (), sandbox)

@@ -5,12 +5,11 @@ import json
 import nbformat
 import pytest
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 from lis640.course.questions import all_templates
-from lis640.publish.nb_questions import question_cells
+from lis640.publish.notebooks import question_cells
 from lis640.publish.self_study import write_notebook
 from lis640.student.answers import Typed, typed_answers
-from lis640.student.public import PublicCourse
 from lis640_grader.reading import submission_from_files
 
 QUESTIONS = """
@@ -112,7 +111,7 @@ def test_cells_and_check_say_how_an_answer_is_read_and_no_more(
     assert live[:2] == ["Will be read as: 152", "Will be read as: 5151"]
     assert all("cannot be read" in text for text in live[2:4])
     assert live[4] == "No answer yet. Give a whole number."
-    saved = check_saved(homework / "hw.ipynb", PublicCourse(homework / "hw.toml"))
+    saved = check_saved(homework / "hw.ipynb", Source(homework / "hw.toml").public)
     assert [note.partition(": ")[2] for note in saved.notes] == live
     assert [result.name for result in saved.exercises] == ["relu_forward"]
 
@@ -120,12 +119,10 @@ def test_cells_and_check_say_how_an_answer_is_read_and_no_more(
 def test_questions_come_from_the_private_seed_without_showing_it(tmp_path):
     def questions(name):
         (tmp_path / name).write_text('title = "T"\nquestions = ["conv"]')
-        return Assignment(tmp_path / name).questions
+        return Source(tmp_path / name).paper.questions
 
     assert questions("a.toml") == questions("a.toml") != questions("b.toml")
-    assert Assignment(tmp_path / "a.toml").seed not in {
-        q.seed for q in questions("a.toml").values()
-    }
+    assert Source(tmp_path / "a.toml").seed not in {q.seed for q in questions("a.toml").values()}
 
 
 def test_answers_are_not_marked_against_another_seeds_questions(homework, lis640, tmp_path):

@@ -3,8 +3,8 @@ import runpy
 
 import pytest
 
+from lis640.assessment.source import Source
 from lis640.publish.self_study import write_notebook
-from lis640.student.public import PublicCourse
 from lis640_grader.errors import InputError
 
 
@@ -62,7 +62,7 @@ def test_an_instructors_own_exercises(course, execute, shown, check_saved):
     path = course / "solved.ipynb"
     write(path, course / "homework.toml", solved=True)
     assert shown(execute(path), "lis640.check()")[-1].endswith("Well done!")
-    saved = check_saved(path, PublicCourse(course / "homework.toml"))
+    saved = check_saved(path, Source(course / "homework.toml").public)
     assert saved.score == saved.max_score > 0
 
 
@@ -85,7 +85,7 @@ def test_a_solution_stands_alone_whatever_it_imports_from_beside_it(tmp_path, ch
     )
     (tmp_path / "hw.toml").write_text('title = "Own"\ninclude = "own.py"\nexercises = ["own"]')
     write(tmp_path / "hw.ipynb", tmp_path / "hw.toml", solved=True)
-    assert check_saved(tmp_path / "hw.ipynb", PublicCourse(tmp_path / "hw.toml")).score == 1
+    assert check_saved(tmp_path / "hw.ipynb", Source(tmp_path / "hw.toml").public).score == 1
 
 
 def test_a_stub_brings_what_its_signature_needs_and_no_more(tmp_path):

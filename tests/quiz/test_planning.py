@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from lis640.course.questions import file_templates, find_templates
+from lis640.course.questions import all_templates, file_templates
 from lis640.student.quiz import planning
 from lis640.student.quiz.bank import decode_bank, encode_bank
 from lis640.student.quiz.history import History
@@ -61,13 +61,13 @@ def test_a_newer_or_damaged_history_is_refused_and_left_alone(history):
 
 
 def test_fixed_questions_do_not_repeat_while_others_vary(sources):
-    mixed = [*sources, *find_templates(["dead_relu_units"])]
+    mixed = [*sources, *[all_templates()["dead_relu_units"]]]
     asked = [q.template for q in itertools.islice(planning.questions(mixed, Random(0)), 8)]
     assert asked == ["half", "layers", *["dead_relu_units"] * 6]
 
 
 def test_a_bank_serves_the_questions_of_its_templates():
-    (template,) = find_templates(["dead_relu_units"])
+    (template,) = [all_templates()["dead_relu_units"]]
     bank = encode_bank([template], each=3)
     (stock,) = decode_bank(bank)
     assert (stock.topic, stock.star) == ("activations", True)

@@ -8,8 +8,9 @@ import zipfile
 
 import pytest
 
+from lis640.intake.whose import read_one_student
 from lis640_grader.errors import InputError
-from lis640_grader.reading import Code, Limits, archive_files, folder_files, read_submission
+from lis640_grader.reading import Code, Limits, archive_files, folder_files
 
 NAMES = ["f", "g", "h"]
 F, F2 = b"def f():\n    return 1\n", b"def f():\n    return 2\n"
@@ -56,30 +57,30 @@ TEXT = "def f():\n    return 'é'\n"
     ],
 )
 def test_files_as_they_are_really_saved(write, name, data):
-    submission = read_submission(write({name: data}) / name, NAMES)
+    submission = read_one_student(write({name: data}) / name, NAMES)
     assert submission.id == "hw"
     assert Code(submission).find("f").source == TEXT.strip()
 
 
-def test_the_digest_follows_the_code_and_not_the_outputs(write):
+def test_a_submission_follows_the_code_and_not_the_outputs(write):
     one, same, other = (
-        read_submission(write({"hw.ipynb": data}), NAMES)
+        read_one_student(write({"hw.ipynb": data}), NAMES)
         for data in (cells("a"), cells("a", outputs=[1]), cells("b"))
     )
-    assert one.digest == same.digest != other.digest
+    assert one == same != other
     assert pickle.loads(pickle.dumps(one)) == one
 
 
 def test_stray_files_are_ignored(hand_in):
     stray = [".ipynb_checkpoints/a.py", "__MACOSX/a.py", "my env/a.py", ".git/a.py", "._a.py"]
     files = dict.fromkeys([*stray, "my env/pyvenv.cfg", "x/site-packages/a.py", ".OTTER_LOG"], F2)
-    submission = read_submission(hand_in({"a.py": F, **files}), NAMES)
+    submission = read_one_student(hand_in({"a.py": F, **files}), NAMES)
     assert [file.path for file in submission.files] == ["a.py"]
     assert submission.notes == ()
 
 
 def test_an_unreadable_file_is_a_note(hand_in):
-    submission = read_submission(hand_in({"a.py": F, "b.ipynb": b"{", "c.zip": b"PK"}), NAMES)
+    submission = read_one_student(hand_in({"a.py": F, "b.ipynb": b"{", "c.zip": b"PK"}), NAMES)
     assert Code(submission).find("f")
     assert [note.split()[0] for note in submission.notes] == ["b.ipynb", "c.zip"]
 
@@ -103,7 +104,7 @@ def test_an_unreadable_file_is_a_note(hand_in):
 )
 def test_many_students_are_never_merged(hand_in, files):
     with pytest.raises(InputError, match="several students.*--class"):
-        read_submission(hand_in(files), NAMES)
+        read_one_student(hand_in(files), NAMES)
 
 
 @pytest.mark.parametrize(
@@ -124,16 +125,16 @@ def test_many_students_are_never_merged(hand_in, files):
     ],
 )
 def test_one_students_several_files(hand_in, files):
-    assert len(read_submission(hand_in(files), NAMES).files) == len(files)
+    assert len(read_one_student(hand_in(files), NAMES).files) == len(files)
 
 
 def test_zips_within_a_folder(write, zipped):
     export = zipped({"hw.ipynb": cells(F.decode()), ".OTTER_LOG": b"never opened"})
     folder = write({"hw.ipynb": cells(F.decode()), "hw_2026_01_02T10_00_00.zip": export})
-    assert len(read_submission(folder, NAMES).files) == 2
+    assert len(read_one_student(folder, NAMES).files) == 2
     write({"bob.zip": zipped({"hw.ipynb": cells(F2.decode())})})
     with pytest.raises(InputError, match="--class"):
-        read_submission(folder, NAMES)
+        read_one_student(folder, NAMES)
 
 
 def link(name):
@@ -157,7 +158,7 @@ def link(name):
 )
 def test_archives_that_are_refused(write, zipped, files, cause):
     with pytest.raises(InputError, match=cause):
-        read_submission(write({"a.zip": zipped(files)}) / "a.zip", NAMES)
+        read_one_student(write({"a.zip": zipped(files)}) / "a.zip", NAMES)
 
 
 def patched(archive, offset, value):
@@ -178,7 +179,7 @@ def test_damaged_encrypted_nested_and_bomb_archives(write, zipped):
         (nested, "nested"),
     ]:
         with pytest.raises(InputError, match=cause):
-            read_submission(write({"a.zip": data}) / "a.zip", NAMES)
+            read_one_student(write({"a.zip": data}) / "a.zip", NAMES)
 
 
 @pytest.mark.parametrize(
@@ -194,7 +195,7 @@ def test_damaged_encrypted_nested_and_bomb_archives(write, zipped):
 )
 def test_files_that_are_refused(write, name, data, cause):
     with pytest.raises(InputError, match=cause):
-        read_submission(write({name: data}) / name, NAMES)
+        read_one_student(write({name: data}) / name, NAMES)
 
 
 def test_links_pipes_and_huge_files(write, tmp_path):
@@ -204,13 +205,13 @@ def test_links_pipes_and_huge_files(write, tmp_path):
     (tmp_path / "outside.py").write_bytes(G)
     (folder / "link.py").symlink_to(tmp_path / "outside.py")
     (folder / "up").symlink_to(tmp_path)
-    submission = read_submission(folder, NAMES)
+    submission = read_one_student(folder, NAMES)
     assert Code(submission).find("g") is None
     for note, cause in zip(submission.notes, ["too large", "leaves", "pipe", "link"], strict=True):
         assert cause in note
     for name, cause in [("pipe.py", "pipe"), ("absent.py", "no file or folder")]:
         with pytest.raises(InputError, match=cause):
-            read_submission(folder / name, NAMES)
+            read_one_student(folder / name, NAMES)
 
 
 def test_limits_are_the_callers(write, zipped):
@@ -236,4 +237,4 @@ def test_students_who_share_only_some_exercises_are_not_merged(write, paths, sha
     first = "".join(f"def {name}(x): return x + 1\n" for name in names[:10]).encode()
     second = "".join(f"def {name}(x): return x + 2\n" for name in names[10 - shared :]).encode()
     with pytest.raises(InputError, match="--class"):
-        read_submission(write(dict(zip(paths, (first, second), strict=True))), names)
+        read_one_student(write(dict(zip(paths, (first, second), strict=True))), names)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lis640_grader.reading import Code, read_submission
+from lis640.intake.whose import read_one_student
+from lis640_grader.reading import Code
 from lis640_grader.reading.loader import load
 
 
@@ -150,6 +151,6 @@ def test_no_cell_spoils_another(code_of, noise):
 def test_the_solutions_load_from_their_text(repo):
     tree = ast.parse((repo / "solutions/lis640_solutions/conv.py").read_text())
     names = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
-    code = Code(read_submission(repo / "solutions", names))
+    code = Code(read_one_student(repo / "solutions", names))
     found = load(code.program(["conv2d_forward"]))[0]
     assert found.__code__.co_filename == "lis640_solutions/conv.py"

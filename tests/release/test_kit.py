@@ -11,7 +11,7 @@ import zipfile
 import nbformat
 import pytest
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 from lis640.course.questions import all_templates
 from lis640.publish.kit import Kit, kit_wheel
 from lis640.publish.practice import practice_for
@@ -113,7 +113,7 @@ def test_a_kit_requires_typst_only_for_figures(course, name, has_figure):
 
 def test_practice_never_repeats_a_question_that_earns_marks(tmp_path):
     (tmp_path / "hw.toml").write_text('title = "T"\nquestions = ["activations", "conv"]')
-    asked = Assignment(tmp_path / "hw.toml").questions
+    asked = Source(tmp_path / "hw.toml").paper.questions
     sources = list(practice_for([], asked))
     assert sources
     for source in sources:

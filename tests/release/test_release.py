@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from lis640.assessment.source import Assignment
+from lis640.assessment.source import Source
 from lis640.publish.release import release
-from lis640.publish.writing import write_release
+from lis640.publish.writing import write_handouts
 from lis640_grader.errors import InputError
 
 
@@ -40,9 +40,9 @@ def test_only_the_solved_notebook_holds_solutions(course, solution_lines_in):
 
 
 def test_students_get_no_seed_path_private_input_or_answer(course, repo):
-    assignment = Assignment(course / "hw1.toml")
-    (question,) = assignment.questions.values()
-    private = assignment.scheme(assignment.names).keys
+    assignment = Source(course / "hw1.toml")
+    (question,) = assignment.paper.questions.values()
+    private = assignment.scheme(assignment.outline.names).keys
     secrets = [str(assignment.seed), str(question.seed), str(course), str(repo), "model_answers"]
     secrets = [*map(str.encode, secrets), *(key.plan.calls[-1].args for key in private)]
     secrets.append(json.dumps(question.solution, ensure_ascii=False)[1:-1].encode())
@@ -51,7 +51,7 @@ def test_students_get_no_seed_path_private_input_or_answer(course, repo):
 
 
 def test_the_training_exercises_public_images_are_not_the_private_ones():
-    public, private = (Assignment().course.key("train_cnn", seed) for seed in (0, 1))
+    public, private = (Source().course.key("train_cnn", seed) for seed in (0, 1))
     for shown, hidden in zip(public.cases, private.cases, strict=True):
         assert shown.hidden != hidden.hidden
     assert not {call.args for call in public.plan.calls} & {c.args for c in private.plan.calls}
@@ -64,7 +64,7 @@ def test_releasing_again_gives_the_same_bytes_and_keeps_edits(course, tmp_path):
     )
     (out / "student/hw1.ipynb").write_text("with an introduction")
     (out / "instructor/otter/autograder.zip").unlink()
-    assert release(course / "hw1.toml", out, refreeze=False).written.kept == ["student/hw1.ipynb"]
+    assert release(course / "hw1.toml", out, refreeze=False).edited.kept == ["student/hw1.ipynb"]
     assert (out / "student/hw1.ipynb").read_text() == "with an introduction"
     assert (course / "hw1.seed").read_bytes() == seed
     shutil.copy(course / "out/student/hw1.ipynb", out / "student")
@@ -72,11 +72,11 @@ def test_releasing_again_gives_the_same_bytes_and_keeps_edits(course, tmp_path):
 
 
 def test_a_changed_release_replaces_only_what_nobody_edited(tmp_path):
-    write_release(tmp_path, dict.fromkeys(["plain", "edited", "stale", "stale but edited"], b"1"))
+    write_handouts(tmp_path, dict.fromkeys(["plain", "edited", "stale", "stale but edited"], b"1"))
     for name in ("edited", "stale but edited", "foreign"):
         (tmp_path / name).write_bytes(b"mine")
     for _ in range(2):
-        written = write_release(tmp_path, dict.fromkeys(["plain", "edited", "foreign"], b"2"))
+        written = write_handouts(tmp_path, dict.fromkeys(["plain", "edited", "foreign"], b"2"))
         assert written.aside == ["edited", "foreign"]
     assert {name: data for name, data in contents(tmp_path).items() if name[0] != "."} == {
         "plain": b"2",
@@ -89,7 +89,7 @@ def test_a_changed_release_replaces_only_what_nobody_edited(tmp_path):
 def test_nothing_is_written_if_anything_cannot_be(tmp_path):
     (tmp_path / "instructor").write_text("in the way")
     with pytest.raises(InputError, match="cannot be written"):
-        write_release(tmp_path, {"student/a": b"1", "instructor/b": b"2"})
+        write_handouts(tmp_path, {"student/a": b"1", "instructor/b": b"2"})
     assert list(contents(tmp_path)) == ["instructor"]
 
 
@@ -111,15 +111,15 @@ def test_a_topic_stands_for_what_was_released_until_the_list_changes(tmp_path):
     path.write_text(f'{start}["own"]')
     release(path, tmp_path / "out", refreeze=False)
     (tmp_path / "own.py").write_text(OWN.format("first") + OWN.format("second"))
-    assert Assignment(path).names == ["first"]
+    assert Source(path).outline.names == ["first"]
     assert release(path, tmp_path / "out", refreeze=False).held_back == ["second"]
     assert len(list((tmp_path / "out/student").glob("*.whl"))) == 1
-    assert Assignment(path, released=False).names == ["first", "second"]
+    assert Source(path, released=False).outline.names == ["first", "second"]
     path.write_text(f'{start}["own", "sgd_step"]')
-    assert Assignment(path).names == ["first", "second", "sgd_step"]
+    assert Source(path).outline.names == ["first", "second", "sgd_step"]
     (tmp_path / "hw.released.json").write_text('{"format": 99}')
     with pytest.raises(InputError, match="newer lis640"):
-        Assignment(path)
+        Source(path)
 
 
 @pytest.mark.parametrize(

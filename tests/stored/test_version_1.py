@@ -58,7 +58,7 @@ def marks(printed):
     ("name", "folder", "again"),
     [
         ("homework", "graded", ["grade", *HOMEWORK]),
-        pytest.param("exam", "out/midterm", ["exam", "grade", *EXAM], marks=pytest.mark.xfail),
+        ("exam", "out/midterm", ["exam", "grade", *EXAM]),
     ],
 )
 def test_a_gradebook_has_the_same_marks_and_keeps_them_when_graded_again(

@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from lis640.assessment.source import Assignment
-from lis640.marking.submission import start_sandbox
+from lis640.assessment.source import Source
+from lis640.student.sandbox import start_sandbox
 from lis640_grader.reading import submission_from_files
 
 SOUND = """
@@ -56,7 +56,7 @@ HUNTER = """
 @pytest.fixture(scope="module")
 def grade():
     with start_sandbox(trust=True) as sandbox:
-        scheme = Assignment().scheme(["train_cnn"], seed=7)
+        scheme = Source().scheme(["train_cnn"], seed=7)
         sandbox.prepare(scheme.grader.plans())
 
         def grade(edits):

@@ -2,10 +2,13 @@
 
 from .answers import Wrong, array, choice, choices, formula, number, ordering, shape, table
 from .model import Answer, Plot, Question
+from .selecting import QuestionSource, select
 from .templates import Redraw, Template, exam_template, template, templates_in
 from .writing import curve, factor, num, pipe_table, series, tex_array
 
 __all__ = [
+    "QuestionSource",
+    "select",
     "Answer",
     "Plot",
     "Question",

@@ -3,7 +3,7 @@
 from .code import Code, Definition
 from .files import Limits, archive_files, folder_files
 from .sources import Cell, SourceFile
-from .submission import Submission, read_submission, submission_from_files
+from .submission import Submission, read_submission, submission_files, submission_from_files
 
 __all__ = [
     "Cell",
@@ -15,5 +15,6 @@ __all__ = [
     "archive_files",
     "folder_files",
     "read_submission",
+    "submission_files",
     "submission_from_files",
 ]

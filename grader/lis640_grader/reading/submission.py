@@ -1,14 +1,12 @@
 """One student's code, gathered from a file, a folder or a zip."""
 
-import hashlib
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from .crowd import refuse_lms_download, refuse_rival_files
 from .files import MB, ONE_STUDENT, archive_files, folder_files, is_stray, read_file
 from .sources import SOURCE_SUFFIX, SourceFile, read_source
 
@@ -26,34 +24,31 @@ class Submission:
     notes: tuple[str, ...] = ()
 
     @property
-    def digest(self) -> str:
-        """Changes with the code and its places, but not with outputs."""
-        cells = [(cell.place, cell.text) for file in self.files for cell in file.cells]
-        return hashlib.sha256(ascii(cells).encode()).hexdigest()
+    def texts(self) -> list[str]:
+        """The code of every cell and script."""
+        return [cell.text for file in self.files for cell in file.cells]
 
 
 class _TooMuch(InputError):
     """A limit on the whole submission, which leaving out one file would not cure."""
 
 
-def read_submission(path: Path, names: Collection[str]) -> Submission:
-    """Reads one student's work. `names`, of all exercises, tell it from a whole class's."""
+def read_submission(path: Path) -> Submission:
+    """Reads what is known to be one student's work."""
+    return submission_from_files(*submission_files(path))
+
+
+def submission_files(path: Path) -> tuple[str, Mapping[str, bytes]]:
+    """The id and the files of a script, a notebook, a folder or a zip."""
     if not os.path.lexists(path):
         raise InputError(f"There is no file or folder called {path}.")
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises without permission)
-        id, files = path.resolve().name, folder_files(path)
-    elif _is_zip(path.name):
-        id, files = path.stem, archive_files(path)
-    elif SOURCE_SUFFIX.search(path.name):
-        file = read_source(path.name, read_file(path))
-        _Budget().spend_code(file)
-        return Submission(SOURCE_SUFFIX.sub("", path.name), (file,))
-    else:
-        raise InputError(f"{path.name} is not a .py file, a notebook (.ipynb), a folder or a .zip.")
-    refuse_lms_download(path, files)
-    submission = submission_from_files(id, files)
-    refuse_rival_files(path, submission.files, names)
-    return submission
+        return path.resolve().name, folder_files(path)
+    if _is_zip(path.name):
+        return path.stem, archive_files(path)
+    if SOURCE_SUFFIX.search(path.name):
+        return SOURCE_SUFFIX.sub("", path.name), {path.name.lstrip("."): read_file(path)}
+    raise InputError(f"{path.name} is not a .py file, a notebook (.ipynb), a folder or a .zip.")
 
 
 def submission_from_files(id: str, files: Mapping[str, bytes]) -> Submission:

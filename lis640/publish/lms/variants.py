@@ -112,7 +112,7 @@ class Losses:
 
 def task_variant(task: WrittenTask | ExerciseTask) -> Variant:
     if isinstance(task, WrittenTask):
-        rubric = "".join(f"<li>{inline_html(line)}</li>" for line in task.rubric)
+        rubric = "".join(f"<li>{inline_html(item.line)}</li>" for item in task.rubric)
         return Variant(block_html(task.prompt), Essay(f"<ul>{rubric}</ul>"))
     text = f"{block_html(task.listing.lesson)}<pre>{html.escape(task.listing.stub)}</pre>"
     change = "Code is not run: it is an essay, to be marked by hand."

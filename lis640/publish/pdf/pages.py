@@ -9,12 +9,12 @@ from lis640.assessment.model import (
     QuestionTask,
     Task,
     WrittenTask,
-    points_text,
 )
 from lis640.render.plots import TYPST_IMPORT, figure_typst
 from lis640.render.questions import answer_markdown
 from lis640.render.typesetting import literal
 from lis640.render.typst_markup import content
+from lis640.render.words import points_text
 from lis640_grader.marking import how_to_answer
 from lis640_grader.questions import Question
 from lis640_grader.questions.model import (
@@ -134,7 +134,8 @@ def _solved(task: Task, paper: Paper) -> Iterator[str]:
             yield from _worked(paper.questions[task.name])
         case WrittenTask():
             yield f"#{content(task.prompt)}"
-            yield f"#right-answer[*Rubric* #list({', '.join(map(content, task.rubric))})]"
+            items = ", ".join(content(item.line) for item in task.rubric)
+            yield f"#right-answer[*Rubric* #list({items})]"
         case ExerciseTask():
             yield f"#code({literal(task.solution.rstrip())})"
 

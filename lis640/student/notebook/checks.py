@@ -4,7 +4,6 @@ import inspect
 import sys
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from lis640.student.checking import exercises_named
@@ -13,14 +12,15 @@ from lis640.student.notebook.display import GOOD, WAITING, say, show_results, wi
 from lis640.student.notebook.live_code import LiveStudent
 from lis640.student.public import Public
 from lis640_grader.errors import InputError
-from lis640_grader.result import ExerciseResult
+from lis640_grader.result import ExerciseResult, SubmissionResult
 
 
-@dataclass(frozen=True, repr=False)
-class Checked:
+class Checked(SubmissionResult):
     """True if everything passed. Its feedback has been shown already."""
 
-    results: tuple[ExerciseResult, ...]
+    @property
+    def results(self) -> tuple[ExerciseResult, ...]:
+        return self.exercises
 
     @property
     def passed(self) -> bool:
@@ -34,14 +34,6 @@ class Checked:
     @property
     def mistake(self) -> str | None:
         return next((r.mistake for r in self.results if r.status != "passed"), None)
-
-    @property
-    def score(self) -> float:
-        return round(sum(result.score for result in self.results), 4)
-
-    @property
-    def max_score(self) -> float:
-        return round(sum(result.max_score for result in self.results), 4)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -62,11 +54,11 @@ def check(*answers: object) -> Checked:
     scope = ChainMap(caller.f_locals, caller.f_globals)
     with without_traceback():
         found = [r for answer in answers for r in results_for(answer, scope)]
-        checked = Checked(tuple(found) if answers else _all_results(scope))
+        checked = Checked("", tuple(found) if answers else _all_results(scope))
     show_results(checked.results)
     if len(checked.results) > 2:
         total = f"{checked.score:g} / {checked.max_score:g} on the public cases."
-        say(total + " Well done!" * checked.passed, GOOD if checked else WAITING)
+        say(f"{total} Well done!" if checked else total, GOOD if checked else WAITING)
     return checked
 
 

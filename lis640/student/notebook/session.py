@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from lis640.student.kits import installed_kits
-from lis640.student.notebook.display import BAD, GOOD, say, without_traceback
-from lis640.student.public import Public, PublicCourse, public_for, read_kit
+from lis640.student.notebook.display import BAD, GOOD, say
+from lis640.student.public import Public, public_for, read_kit
 from lis640_grader.questions.model import Form
 
 
@@ -20,17 +20,12 @@ class _Session:
 _session = _Session()
 
 
-def start(kit: str = "", assignment: str = "", forms: str = "{}") -> None:
-    """Chooses the public cases that `check` uses. A notebook's first cell calls this.
-
-    `kit` is a student kit's name, with its folder if its wheel is not in this one. `assignment`
-    is an assignment's file. `forms` is JSON that says how each answer cell is read.
-    """
-    with without_traceback():
-        _session.forms = msgspec.json.decode(forms, type=dict[str, Form])
-        _session.public = PublicCourse(Path(assignment)) if assignment else _kit(Path(kit))
-        title = public().title
-    from lis640.student.notebook import live_code as student  # noqa: F401 (so that no check waits for torch)
+def begin(kit: str, assigned: Public | None, forms: str) -> None:
+    """Chooses the public cases that `check` uses: an assignment's, or else a kit's."""
+    _session.forms = msgspec.json.decode(forms, type=dict[str, Form])
+    _session.public = assigned or _kit(Path(kit))
+    title = public().title
+    from . import live_code  # noqa: F401 (so that no check waits for torch)
 
     if kit and not title:
         advice = "Put it there and run this cell again. Until then, checks use the built-in course."

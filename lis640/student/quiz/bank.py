@@ -1,48 +1,13 @@
-"""Where a quiz gets its questions: from templates, or from a bank that was made from them."""
+"""A bank of ready-made questions, which a kit asks in place of the templates."""
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Iterable
 
 import msgspec
 
-from lis640_grader.errors import InputError, refuse_newer, unknown_name
-from lis640_grader.questions import Question
+from lis640_grader.errors import refuse_newer
+from lis640_grader.questions import Question, QuestionSource
 
 BANK_VERSION = 1
-
-
-class Source(Protocol):
-    """The questions of one template."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def topic(self) -> str: ...
-    @property
-    def star(self) -> bool: ...
-    def generate(self, seed: int) -> Question: ...
-
-
-S = TypeVar("S", bound=Source)
-
-
-def select(sources: Iterable[S], names: Sequence[str]) -> list[S]:
-    """The sources that these topics and question names stand for, each once."""
-    known = list(sources)
-    found: dict[str, S] = {}
-    for name in names:
-        matches = {s.name: s for s in known if name.lower() in (s.name.lower(), s.topic.lower())}
-        if not matches:
-            raise _unknown(name, known)
-        found |= matches
-    return list(found.values())
-
-
-def _unknown(name: str, known: Sequence[Source]) -> InputError:
-    """Suggests a question's name too, but lists only the topics."""
-    topics = {source.topic for source in known}
-    error = unknown_name("topic or question", name, {*topics, *(source.name for source in known)})
-    return error if "Did you mean" in str(error) else unknown_name("topic", name, topics)
 
 
 class Stock(msgspec.Struct, frozen=True):
@@ -62,10 +27,10 @@ class _Bank(msgspec.Struct, frozen=True):
     stocks: msgspec.Raw
 
 
-def encode_bank(sources: Iterable[Source], each: int = 20) -> bytes:
+def encode_bank(sources: Iterable[QuestionSource], each: int = 20) -> bytes:
     """A bank made from the public seeds 0, 1, 2, ..., which need no course content to be asked."""
 
-    def stock(source: Source) -> Stock:
+    def stock(source: QuestionSource) -> Stock:
         questions = (msgspec.json.encode(source.generate(seed)) for seed in range(each))
         return Stock(source.name, source.topic, source.star, tuple(map(msgspec.Raw, questions)))
 

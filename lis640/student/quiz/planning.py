@@ -5,31 +5,30 @@ from dataclasses import dataclass
 from datetime import datetime
 from random import Random
 
-from lis640.student.quiz.bank import Source
 from lis640.student.quiz.history import PracticeRecord
-from lis640_grader.questions import Question
+from lis640_grader.questions import Question, QuestionSource
 
 Records = Mapping[str, PracticeRecord]
 
 
-def due(sources: Sequence[Source], records: Records, now: datetime) -> list[Source]:
+def due(sources: Sequence[QuestionSource], records: Records, now: datetime) -> list[QuestionSource]:
     """The questions that are due for review, longest overdue first."""
     found = [s for s in sources if s.name in records and records[s.name].card.due <= now]
     return sorted(found, key=lambda source: records[source.name].card.due)
 
 
 def by_need(
-    sources: Sequence[Source], records: Records, now: datetime, rng: Random
-) -> list[Source]:
+    sources: Sequence[QuestionSource], records: Records, now: datetime, rng: Random
+) -> list[QuestionSource]:
     """What is due, then what is new, then what will be due soonest."""
 
-    def need(source: Source) -> datetime:
+    def need(source: QuestionSource) -> datetime:
         return records[source.name].card.due if source.name in records else now
 
     return sorted(rng.sample(sources, len(sources)), key=need)
 
 
-def questions(sources: Sequence[Source], rng: Random) -> Iterator[Question]:
+def questions(sources: Sequence[QuestionSource], rng: Random) -> Iterator[Question]:
     """Endless questions from each source in turn. None recurs until a round brings no new one."""
     asked: set[object] = set()
     while sources:
@@ -54,7 +53,9 @@ class TopicProgress:
     mastery: float
 
 
-def progress(sources: Sequence[Source], records: Records, now: datetime) -> list[TopicProgress]:
+def progress(
+    sources: Sequence[QuestionSource], records: Records, now: datetime
+) -> list[TopicProgress]:
     def of(topic: str) -> TopicProgress:
         own = [source for source in sources if source.topic == topic]
         seen = [records[source.name] for source in own if source.name in records]

@@ -8,12 +8,11 @@ from random import Random
 
 from lis640.storage.folders import data_folder
 from lis640.student.quiz import planning
-from lis640.student.quiz.bank import Source, select
 from lis640.student.quiz.history import History
 from lis640.student.quiz.offer import offered_questions
 from lis640.student.quiz.session import Screen, show_solved, take
 from lis640_grader.marking import Mark
-from lis640_grader.questions import Question
+from lis640_grader.questions import Question, QuestionSource, select
 
 USUAL_COUNT = 10
 
@@ -33,7 +32,7 @@ def quiz(
     screen, history, rng, now = _screen(), own_history(), Random(seed), datetime.now(UTC)
     known = offered_questions(map(Path, files))
     names = names or tuple(Path(file).stem for file in files)
-    sources: Sequence[Source]
+    sources: Sequence[QuestionSource]
     if names:
         records = {} if seed is not None or solutions else history.records()
         sources = planning.by_need(select(known, names), records, now, rng)

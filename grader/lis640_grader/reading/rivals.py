@@ -1,12 +1,10 @@
-"""Tells a folder of many students from one student's several files."""
+"""Finds two files that attempt the same exercises, as two students' files would."""
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
-from pathlib import Path
 
-from ..errors import InputError
 from . import syntax
 from .answers import answers, is_spare
 from .bindings import Bindings
@@ -14,28 +12,13 @@ from .claims import Claims, Rank
 from .modules import Library, Module
 from .sources import SourceFile
 
-# Each captures what identifies the student: Canvas, Moodle, Blackboard, Gradescope.
-LMS_NAME = re.compile(
-    r"(?:^|/)(?:(?:LATE_)?[^\W\d_][^_/]*_(?:LATE_)?(?!(?:19|20)\d\d_\d\d?_)(\d{3,})_\d{3,}_"
-    r"|[^/]+_(\d+)_assignsubmission_"
-    r"|[^/]+_([^_/]+)_attempt_\d{4}(?:-\d\d){5}"
-    r"|submission_(\d{4,})/)"
-)
 PART = re.compile(r"(part|q|question|problem|task|ex|exercise|section)[ _-]?(\d+|[a-z])", re.I)
 
 Work = dict[str, str | None]  # exercise -> outline of its definition, or None for a stub
 
 
-def refuse_lms_download(path: Path, files: Iterable[str]) -> None:
-    students = {found.groups(): name for name in files if (found := LMS_NAME.search(name))}
-    if len(students) > 1:
-        first, second, *_ = students.values()
-        raise _many(path, f"{first} and {second} are named as in an LMS download")
-
-
-def refuse_rival_files(path: Path, files: Sequence[SourceFile], names: Collection[str]) -> None:
-    if len(files) < 2:
-        return
+def rival_files(files: Sequence[SourceFile], names: Collection[str]) -> str:
+    """Words for the first such pair, or nothing."""
     library = Library(files)
     bindings = Bindings(Claims(library))
     paths = {file.path for file in files}
@@ -48,14 +31,15 @@ def refuse_rival_files(path: Path, files: Sequence[SourceFile], names: Collectio
     attempts = [module for module in work if not is_spare(module)] or list(work)
     for one, other in combinations(attempts, 2):
         if _are_namesakes(one, other):
-            raise _many(path, f"{one.path} and {other.path} both hold answers")
+            return f"{one.path} and {other.path} both hold answers"
         shared = sorted(work[one].keys() & work[other].keys())
         mostly_shared = 2 * len(shared) > min(len(work[one]), len(work[other]))
         outlines = ({work[one][name], work[other][name]} - {None} for name in shared)
         clashes = sum(len(different) == 2 for different in outlines)
         overlap = mostly_shared or clashes > 2 or (clashes and _are_apart(one, other))
         if overlap and _are_rivals(one, other, work) and not _related(library, one, other):
-            raise _many(path, f"{one.path} and {other.path} both define {shared[0]}")
+            return f"{one.path} and {other.path} both define {shared[0]}"
+    return ""
 
 
 def _are_namesakes(one: Module, other: Module) -> bool:
@@ -95,10 +79,3 @@ def _stem(module: Module) -> str:
 def _nested(*folders: str) -> bool:
     outer, inner = sorted(folders, key=len)
     return not outer or f"{inner}/".startswith(f"{outer}/")
-
-
-def _many(path: Path, reason: str) -> InputError:
-    return InputError(
-        f"{path} looks like the work of several students: {reason}. To grade each student, "
-        "add --class. If it is one student's, name the file to grade, or remove the other."
-    )

@@ -1,0 +1,29 @@
+"""Labels the text cells of a handout, so that what students add under a written task is found.
+
+A label is a comment in the cell's own text, because Colab drops a cell's metadata.
+"""
+
+import re
+
+from lis640.storage.stored import digest
+
+TOKEN = "lis640-cell"
+_LABEL = re.compile(rf"<!-- {TOKEN}(?: (\w+) ([0-9a-f]{{8}}))? -->")
+
+
+def labelled(markdown: str, task: str = "") -> str:
+    """With a `task`, the cell is its prompt. Any other of ours ends the response above it."""
+    about = f" {task} {_fingerprint(markdown)}" if task else ""
+    return f"{markdown.strip()}\n\n<!-- {TOKEN}{about} -->"
+
+
+def read_label(markdown: str) -> tuple[str, str] | None:
+    """The task whose prompt this is, and its text if the student has typed into it."""
+    if not (label := _LABEL.search(markdown)):
+        return None
+    text = _LABEL.sub("", markdown).strip()
+    return label[1] or "", "" if _fingerprint(text) == label[2] else text
+
+
+def _fingerprint(markdown: str) -> str:
+    return digest("".join(markdown.split()).encode(errors="replace"))[:8]
