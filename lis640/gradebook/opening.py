@@ -55,6 +55,7 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 
 
 def _lay_out(database: sqlite3.Connection) -> None:
+    database.execute("PRAGMA page_size = 16384")  # most of it is whole notebooks
     database.executescript(f"BEGIN; {'; '.join(SCHEMA)}; COMMIT; PRAGMA journal_mode = WAL")
 
 

@@ -17,6 +17,7 @@ FAINTEST, STRONGEST = 0.18, 0.6  # the opacity of a wrong cell; text stays reada
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+@functools.lru_cache(maxsize=1000)  # most of a class's results are the same few passes
 def exercise_html(result: ExerciseResult) -> str:
     return render("exercise.html", exercise=result)
 
@@ -38,6 +39,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"heat": _heat, "points": lambda points: f"{round(points, 2) + 0:g}"}
+    environment.globals["exercise_html"] = exercise_html
     return environment
 
 
