@@ -1,6 +1,7 @@
 """What a command says of a class: a summary in the terminal, or JSON."""
 
 import json
+import shlex
 import statistics
 import sys
 from collections import Counter, defaultdict
@@ -14,7 +15,8 @@ from lis640.gradebook.groups import group_id, wrong_answers
 from lis640.gradebook.ledger import ABSENT, Entry, HandMark, Ledger, Undo, author_of
 from lis640.gradebook.marks import Mark
 from lis640.gradebook.review import Doubt
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640.publish.grades import Move, Publication
 from lis640.render.as_json import submission_data
 from lis640.render.words import counted, first_few
@@ -58,14 +60,14 @@ def show_adjusted(published: Publication, made: Sequence[Entry], as_json: bool) 
         for entry in made
         for number in (entry.undoes if isinstance(entry, Undo) else getattr(entry, "replaces", ()))
     ]
-    ours = [s for s in standings.students if not keys.isdisjoint(s.keys)]
+    doubts = [d for s in standings.students if not keys.isdisjoint(s.keys) for d in s.doubts]
     print_sections(
         [
             ("Adjusted", [f"{done}{standings.book.folder} is up to date."]),
             ("No longer counts", first_few([entry_line(entry) for entry in earlier], MAX_LINES)),
             _moves(published),
-            ("To review", first_few(_doubts(d for s in ours for d in s.doubts), MAX_LINES)),
-            ("Note", published.remarks),
+            ("To review", first_few(_doubts(doubts), MAX_LINES)),
+            ("Note", [*published.remarks, *_next_steps(standings, doubts)]),
         ]
     )
 
@@ -167,7 +169,23 @@ def _sections(published: Publication, marked: int | None) -> Iterator[Section]:
     files = [f"{name:<12} {remark}".rstrip() for name, remark in published.files.items()]
     yield f"Written to {folder}", files
     advice = ["Nothing was saved. Add --out DIR for feedback pages, a report and spreadsheets."]
-    yield "Note", published.remarks if folder else advice
+    steps = _next_steps(standings, published.review)
+    yield "Note", [*published.remarks, *steps] if folder else advice
+
+
+def _next_steps(standings: Standings, doubts: Sequence[Doubt]) -> Iterator[str]:
+    book, is_exam = standings.book, standings.outline.is_exam
+    place, doubts = shlex.quote(str(book.exam_folder or book.folder)), [d for d in doubts if d.id]
+    if any(doubt.needs_mark for doubt in doubts):
+        means = "in the answer sheet, or with" if is_exam else "with"
+        yield f"Give the marks that are awaited {means}:"
+        yield f"  lis640 adjust {place} ID --task NAME --score N"
+    if is_exam and any(student.status == "ungraded" for student in standings.students):
+        yield "Where the version is in doubt, say which one to mark it as:"
+        yield f"  lis640 exam assign {place} ID VERSION"
+    if not all(doubt.needs_mark for doubt in doubts):
+        yield "Where you have looked, and the mark should stand, clear the entry with:"
+        yield f"  lis640 adjust {place} ID --seen"
 
 
 def _overview(standings: Standings, marked: int | None) -> Iterator[str]:

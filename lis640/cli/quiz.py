@@ -36,8 +36,7 @@ def command(
     or else reviews what is due.
     """
     from lis640.live.start import open_assignment
-    from lis640.student.quiz.offer import offered_questions
-    from lis640.student.quiz.start import quiz
+    from lis640.student.quiz.start import offered_questions, quiz
 
     if assignment:
         source = open_assignment(assignment)

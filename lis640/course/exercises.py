@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from lis640.storage.files import write_atomically
-from lis640.storage.folders import cache_folder
+from lis640.storage.files import cache_folder, write_atomically
 from lis640.storage.stored import digest, digest_of
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.listing import Listing

@@ -97,7 +97,8 @@ class Solutions:
         """Code that takes the place of an import from beside the reference."""
         if isinstance(node, ast.ImportFrom):
             yield from self._needed(module, node.names[0].name)
-            yield from [f"{name} = {node.names[0].name}"] * bool(node.names[0].asname)
+            if node.names[0].asname:
+                yield f"{name} = {node.names[0].name}"
             return
         members = list(_statements(module))
         for member in members:

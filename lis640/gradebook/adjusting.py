@@ -12,7 +12,8 @@ from lis640.gradebook.book import Gradebook
 from lis640.gradebook.groups import wrong_answers
 from lis640.gradebook.ledger import Drop, Entry, HandMark, Seen, undoing
 from lis640.gradebook.marks import Terms, rescaled
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640_grader.errors import InputError, unknown_name
 
 

@@ -9,7 +9,7 @@ from lis640.storage.stored import digest
 from lis640_grader.result import ExerciseResult
 
 if TYPE_CHECKING:
-    from lis640.gradebook.standings import Standing
+    from lis640.gradebook.standing import Standing
 
 # These say where to look, and not what the answer does.
 VAGUE = ("relies-on-wrong-exercise", "follow-through")

@@ -138,7 +138,7 @@ def _comments(marks: Sequence[HandMark]) -> tuple[str, ...]:
 
 def _in_conflict(decision: Decision, entries: Sequence[Entry]) -> Decision:
     shown = "; ".join(f"{entry.words} ({author_of(entry)})" for entry in entries)
-    why = f"Its marks conflict: {shown}."
+    why = f"Its marks conflict: {shown}. The next score replaces them all."
     return structs.replace(decision, score=None, conflict=tuple(entries), obstacle=why)
 
 

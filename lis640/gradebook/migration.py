@@ -18,7 +18,8 @@ from lis640.gradebook.ledger import Drop, Entry, HandMark, PaperVersion, Ruling,
 from lis640.gradebook.linking import Link
 from lis640.gradebook.on_paper import cell_entries, paper_of
 from lis640.gradebook.receipts import Receipt, Response
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640.storage.files import create_once, safe_stem
 from lis640.storage.stored import digest
 from lis640.student.scheme import BY_HAND

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from lis640.assessment.model import Assessment, Paper, Task
 from lis640.assessment.roster import fold
 from lis640.gradebook.ledger import HandMark, PaperAnswer, PaperVersion
-from lis640.gradebook.standings import Standing
+from lis640.gradebook.standing import Standing
 from lis640.student.stamps import stamps_in
 
 _BLANK = re.compile(r"[-–—−]*|\(?blank\)?", re.IGNORECASE)

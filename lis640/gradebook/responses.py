@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from lis640.assessment.model import ExerciseTask, WrittenTask
 from lis640.gradebook.receipts import Response
-from lis640.gradebook.standings import Standing
+from lis640.gradebook.standing import Standing
 from lis640.storage.stored import digest_of
 from lis640.student.answers import Typed, typed_answers
 

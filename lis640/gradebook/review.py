@@ -13,7 +13,7 @@ from lis640.gradebook.marks import Decision, Mark, is_same_score, rescaled
 from lis640.student.answers import UNREADABLE
 
 if TYPE_CHECKING:
-    from lis640.gradebook.standings import Standing
+    from lis640.gradebook.standing import Standing
 
 _SUSPECT: dict[str | None, str] = {
     "timeout": "It ran out of time. The code may be right, but slow.",

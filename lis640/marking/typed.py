@@ -11,7 +11,7 @@ from lis640.gradebook.ledger import PaperAnswer, Ruling, author_of
 from lis640.gradebook.marks import Terms
 from lis640.gradebook.receipts import Response
 from lis640.gradebook.responses import responses_of
-from lis640.gradebook.standings import Standing
+from lis640.gradebook.standing import Standing
 from lis640.student.answers import Typed, marked
 from lis640.student.scheme import BY_HAND
 from lis640.student.stamps import if_same_draw, stamps_in

@@ -11,7 +11,8 @@ from lis640.gradebook.book import Gradebook, Setup
 from lis640.gradebook.marks import Terms
 from lis640.gradebook.on_paper import paper_of
 from lis640.gradebook.responses import code_response
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640.marking.jobs import Job
 from lis640.marking.versions import versions_of
 from lis640.marking.workers import Workers

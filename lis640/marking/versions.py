@@ -9,8 +9,7 @@ from pathlib import Path
 import lis640
 import lis640_grader
 from lis640.assessment.model import Assessment, ExerciseTask
-from lis640.storage.files import write_atomically
-from lis640.storage.folders import cache_folder
+from lis640.storage.files import cache_folder, write_atomically
 from lis640.storage.stored import digest_of
 from lis640_grader.key import Key
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from lis640.assessment.model import Assessment
 from lis640.gradebook.ledger import PaperVersion, Ruling, author_of
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640_grader.questions import Question
 
 MIN_STUDENTS, MIN_GAP, SIGNIFICANCE = 5, 0.25, 0.01

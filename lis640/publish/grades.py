@@ -1,6 +1,5 @@
 """Turns a gradebook into the files beside it, and tells what has changed since last time."""
 
-import shlex
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -22,7 +21,8 @@ from lis640.gradebook.book import (
     Gradebook,
 )
 from lis640.gradebook.review import Doubt
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640.publish.pages import feedback_page, report_page
 from lis640.publish.uploads import canvas_upload, grade_rows, left_out, moodle_upload
 from lis640.publish.writing import Files, Record, Writer
@@ -90,7 +90,6 @@ def publish(book: Gradebook, doubts: Sequence[str] = (), every_page: bool = True
             remarks += [f"{name} leaves out {who}: see {REVIEW}." for who in left_out(standings)]
         elif upload.remark:
             remarks.append(upload.remark)
-    remarks += _next_steps(book.exam_folder or book.folder, standings)
     return Publication(standings, review, list(moves.values()), listed, remarks)
 
 
@@ -165,18 +164,3 @@ def _move(student: Standing, scores: dict[str, Scores], last: _Last) -> Move | N
     tasks = tuple(changed) if before[""] is not None and after[""] is not None else ()
     has_moved = tasks or before[""] != after[""]
     return Move(student.id, student.name, before[""], after[""], tasks) if has_moved else None
-
-
-def _next_steps(folder: Path, standings: Standings) -> Iterator[str]:
-    place, is_exam = shlex.quote(str(folder)), standings.outline.is_exam
-    doubts = [doubt for doubt in standings.review if doubt.id]
-    if any(doubt.needs_mark for doubt in doubts):
-        means = "in the answer sheet, or with" if is_exam else "with"
-        yield f"Give the marks that are awaited {means}:"
-        yield f"  lis640 adjust {place} ID --task NAME --score N"
-    if is_exam and any(student.status == "ungraded" for student in standings.students):
-        yield "Where the version is in doubt, say which one to mark it as:"
-        yield f"  lis640 exam assign {place} ID VERSION"
-    if not all(doubt.needs_mark for doubt in doubts):
-        yield "Where you have looked, and the mark should stand, clear the entry with:"
-        yield f"  lis640 adjust {place} ID --seen"

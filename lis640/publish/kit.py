@@ -9,16 +9,20 @@ import hashlib
 import importlib.metadata
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
+from lis640.course.questions import all_templates
 from lis640.publish.archives import inside, zip_bytes
 from lis640.publish.carried_code import code_for
 from lis640.storage.stored import encode_stored
 from lis640.student.kits import BANK_FILE, KIT_FILE, PREFIX
 from lis640.student.public import Kit
 from lis640.student.quiz.bank import decode_bank, encode_bank
-from lis640_grader.questions import QuestionSource
+from lis640_grader.questions import Question, QuestionSource
+from lis640_grader.questions.model import ArrayForm, NumberForm, ShapeForm
 
+DRAWS = 20
 _ROOTS = (
     *(f"lis640.cli.{command}" for command in ("check", "progress", "quiz")),
     *(f"lis640.student.notebook.{module}" for module in ("answering", "showing")),
@@ -75,3 +79,35 @@ def _record(files: Mapping[str, bytes]) -> str:
         return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
 
     return "".join(f"{name},sha256={digest(data)},{len(data)}\n" for name, data in files.items())
+
+
+@dataclass(frozen=True)
+class _Variants:
+    name: str
+    topic: str
+    star: bool
+    questions: list[Question]
+
+    def generate(self, seed: int) -> Question:
+        return self.questions[seed % len(self.questions)]
+
+
+def practice_for(
+    topics: Collection[str], asked: Mapping[str, Question]
+) -> Iterator[QuestionSource]:
+    """None gives away an answer that earns marks. An instructor's own templates stay with them."""
+    topics = {*topics, *(question.topic for question in asked.values())}
+    for name, template in all_templates().items():
+        if template.topic not in topics:
+            continue
+        if name not in asked:
+            yield template
+        elif isinstance(asked[name].answer.form, NumberForm | ArrayForm | ShapeForm):
+            # Options, formulas and tables recur in part, whatever the numbers.
+            drawn = map(template.generate, range(DRAWS))
+            if others := [question for question in drawn if _differs(question, asked[name])]:
+                yield _Variants(name, template.topic, template.star, others)
+
+
+def _differs(question: Question, asked: Question) -> bool:
+    return question.prompt != asked.prompt and question.answer.text != asked.answer.text

@@ -14,7 +14,8 @@ from lis640.gradebook.groups import wrong_answers
 from lis640.gradebook.marks import Mark
 from lis640.gradebook.receipts import Attachment
 from lis640.gradebook.review import Doubt
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640.publish.analysis import report_tables
 from lis640.render.html import render
 

@@ -10,9 +10,8 @@ from lis640.marking.audits import audits
 from lis640.marking.bundle import Bundle
 from lis640.publish.archives import inside
 from lis640.publish.bundles import gradescope_zip, otter_tests, otter_zip
-from lis640.publish.kit import kit_wheel
+from lis640.publish.kit import kit_wheel, practice_for
 from lis640.publish.notebooks import Handout
-from lis640.publish.practice import practice_for
 from lis640.publish.setup_cell import setup_cell
 from lis640.publish.writing import Edited, write_handouts
 from lis640.render.cells import ipynb_bytes

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lis640.assessment.roster import Roster, columns, fold, maximum_column
-from lis640.gradebook.standings import Standing, Standings
+from lis640.gradebook.standing import Standing
+from lis640.gradebook.standings import Standings
 from lis640.render.words import counted
 from lis640.storage.spreadsheets import Value, csv_bytes, number_text
 

@@ -1,6 +1,7 @@
-"""Reading users' TOML, and writing files so that none is ever left half-written."""
+"""Where files are kept, how users' TOML is read, and how none is ever left half-written."""
 
 import itertools
+import os
 import re
 import time
 import tomllib
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import platformdirs
 
 from lis640_grader.errors import InputError, unknown_name
 
@@ -103,3 +105,25 @@ def _explained(error: msgspec.ValidationError, shape: Any) -> str:
     if table := re.search(r"in \[brackets\].*, got `object` - at `(.*)`", text):
         return f"Its heading needs double brackets: [[{re.sub(r'.[0-9]+]', '', table[1])}]]."
     return f"{text}."
+
+
+def data_folder() -> Path:
+    """For what cannot be made again: the installation's seed, quiz history."""
+    return _folder("data", platformdirs.user_data_path("lis640"))
+
+
+def cache_folder() -> Path:
+    """For what can: keys, downloaded data sets."""
+    return _folder("cache", platformdirs.user_cache_path("lis640"))
+
+
+def _folder(name: str, default: Path) -> Path:
+    """LIS640_HOME moves them all."""
+    home = os.environ.get("LIS640_HOME")
+    folder = Path(home, name) if home else default
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        cure = "Set LIS640_HOME to a folder that you can write to."
+        raise InputError(f"{folder} cannot be made: {error.strerror}. {cure}") from error
+    return folder

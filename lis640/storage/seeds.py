@@ -4,8 +4,7 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from lis640.storage.files import create_once, read_toml
-from lis640.storage.folders import data_folder
+from lis640.storage.files import create_once, data_folder, read_toml
 from lis640_grader.errors import InputError, refuse_newer
 
 FORMAT = 1

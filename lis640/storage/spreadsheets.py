@@ -72,7 +72,8 @@ def number_text(number: float) -> str:
 def _csv_cell(value: Value) -> str:
     if not isinstance(value, str):
         return "" if value is None else number_text(value)
-    return "'" * bool(_FORMULA.match(value)) + _CONTROLS.sub("?", value)
+    text = _CONTROLS.sub("?", value)
+    return f"'{text}" if _FORMULA.match(value) else text
 
 
 def _csv(path: Path, data: bytes) -> Rows:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from lis640.storage.folders import cache_folder, data_folder
+from lis640.storage.files import cache_folder, data_folder
 from lis640_grader.errors import InputError
 from lis640_grader.sandbox import Sandbox, protection
 

@@ -13,8 +13,7 @@ import pytest
 
 from lis640.assessment.source import Source
 from lis640.course.questions import all_templates
-from lis640.publish.kit import Kit, kit_wheel
-from lis640.publish.practice import practice_for
+from lis640.publish.kit import Kit, kit_wheel, practice_for
 from lis640.storage.stored import decode_stored
 from lis640.student.kits import KIT_FILE
 

@@ -1,16 +1,18 @@
 """Starts a quiz, from the command line or from Python."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from lis640.storage.folders import data_folder
+from lis640.storage.files import data_folder
+from lis640.student.kits import BANK_FILE, has_course, installed_kits
 from lis640.student.quiz import planning
+from lis640.student.quiz.bank import decode_bank
 from lis640.student.quiz.history import History
-from lis640.student.quiz.offer import offered_questions
 from lis640.student.quiz.session import Screen, show_solved, take
+from lis640_grader.errors import InputError
 from lis640_grader.marking import Mark
 from lis640_grader.questions import Question, QuestionSource, select
 
@@ -71,3 +73,18 @@ def _screen() -> Screen:
     from lis640.student.quiz.terminal import TerminalScreen
 
     return TerminalScreen()
+
+
+def offered_questions(files: Iterable[Path] = ()) -> list[QuestionSource]:
+    """The course's templates or, in a student kit, its bank."""
+    if has_course():
+        from lis640.course.questions import all_templates
+
+        return list(all_templates(files).values())
+    if list(files):
+        raise InputError("A student kit asks ready-made questions only, and cannot use a file.")
+    banks = (decode_bank((kit / BANK_FILE).read_bytes()) for kit in installed_kits())
+    stocks: dict[str, QuestionSource] = {stock.name: stock for bank in banks for stock in bank}
+    if not stocks:
+        raise InputError("This assignment comes with no practice questions.")
+    return list(stocks.values())

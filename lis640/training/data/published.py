@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from lis640.storage.folders import cache_folder
+from lis640.storage.files import cache_folder
 from lis640.training.data import formats
 from lis640.training.data.images import Dataset, Images, hold_out
 from lis640_grader.errors import InputError
