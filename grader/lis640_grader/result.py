@@ -53,6 +53,7 @@ class ExerciseResult:
     printed: str = ""
     code: str = ""  # the student's definition, unless it passed
     behaviour: str = ""  # equal for wrong answers that returned the same values
+    doubt: str = ""  # why the student may deserve more, for a person to look at
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,8 @@ def _of_tasks(student: "Standing") -> Iterator[Doubt]:
 
 
 def _of_result(student: "Standing", name: str, mark: Mark) -> Iterator[Doubt]:
+    if mark.result.doubt:
+        yield Doubt(f"{name}: {mark.result.doubt}", name, holds=True)
     if why := _SUSPECT.get(mark.result.status) or _SUSPECT.get(mark.result.mistake):
         yield Doubt(f"{name}: {why}", name)
     groups = student.among.adjusted_groups
