@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -9,6 +11,9 @@ from msgspec import Struct
 Lms = Literal["", "Canvas", "Moodle", "Blackboard", "Gradescope"]
 Rows = list[list[str]]
 PARTICIPANT = re.compile(r"(\D*[^\W\d_]\D*?)(\d+)")  # in the first column of Moodle's worksheet
+_EXTENSION = re.compile(
+    r"Extension granted until:? *(.+?)(?: +- |\s*-?$)", re.IGNORECASE | re.MULTILINE
+)
 
 
 class Person(Struct, frozen=True):
@@ -19,10 +24,45 @@ class Person(Struct, frozen=True):
     row: int = 0  # in `Roster.rows`
 
 
-class Roster(Struct, frozen=True):
+class Roster(Struct, frozen=True, dict=True):
     people: tuple[Person, ...]
     lms: Lms
     rows: Rows  # from the header down, for filling in
+    warning: str = ""  # why its names may be misread
+
+    def members_of(self, group: str) -> list[Person]:
+        """Moodle's worksheet has a column of groups, under a header in the user's language."""
+        return self._by_cell.get(fold(group), []) if self.lms == "Moodle" else []
+
+    def extensions_of(self, person: Person) -> list[str]:
+        """The later due times that Moodle gives them: an extension, or an override."""
+        row = self.rows[person.row] if self.lms == "Moodle" else []
+        granted = (_EXTENSION.search(row[at]) for at in columns(self.rows[0], "status") if row)
+        own = (row[at] for at in columns(self.rows[0], "duedate") if row)
+        overrides = [due for due in own if fold(due) and due != self._usual_due]
+        return [found[1] for found in granted if found] + overrides
+
+    def assignment_columns(self, title: str) -> tuple[list[int], list[int]]:
+        """In Canvas's gradebook: those with this title, and all."""
+        header, first = self.rows[0], columns(self.rows[0], "section")[0] + 1
+        titles = {at: fold(re.sub(r"\W\d+\W$", "", header[at])) for at in range(first, len(header))}
+        return [at for at in titles if titles[at] == fold(title)], list(titles)
+
+    def is_excused(self, person: Person, column: int) -> bool:
+        return fold(self.rows[person.row][column]) in ("ex", "excused")
+
+    @cached_property
+    def _by_cell(self) -> dict[str, list[Person]]:
+        found = defaultdict(list)
+        for person in self.people:
+            for cell in {*map(fold, self.rows[person.row][1:])} - {"", fold(person.name)}:
+                found[cell].append(person)
+        return found
+
+    @cached_property
+    def _usual_due(self) -> str:
+        at = columns(self.rows[0], "duedate")[0]
+        return Counter(self.rows[person.row][at] for person in self.people).most_common(1)[0][0]
 
 
 def fold(text: str) -> str:
@@ -31,7 +71,8 @@ def fold(text: str) -> str:
 
 
 def id_key(text: str) -> str:
-    """An id without its case, or the zeros that a spreadsheet drops."""
+    """An id without its case, Brightspace's #, or the zeros that a spreadsheet drops."""
+    text = text.removeprefix("#")
     return text.lstrip("0") or "0" if text.isdecimal() else text.casefold()
 
 

@@ -20,7 +20,7 @@ FORMAT = 1
 _EATEN_MACRO = re.compile(
     r"[\f\x08\r][a-z]+|\$[^$\n]*?(?P<macro>\t[a-z]+|\n(?:abla|eq|u|e)(?![a-z]))(?=[^$\n]*\$)"
 )
-_NOT_ON_PAPER = ("gpu", "due", "late", "extensions")
+_NOT_ON_PAPER = ("gpu", "due", "late", "extensions", "timezone")
 
 Points = Annotated[float, Meta(gt=0, le=10_000)]
 Prose = Annotated[str, Meta(max_length=20_000)]
@@ -79,6 +79,7 @@ class Settings(_Lists, frozen=True):
     limits: LimitsTable = LimitsTable()
     gpu: bool = False
     due: Any = None  # a time or a day
+    timezone: str = ""
     late: LateTable = LateTable()
     extensions: dict[str, Any] = {}
     versions: Annotated[int, Meta(ge=1, le=26)] = 3

@@ -35,7 +35,8 @@ class Source(TomlReader):
     @property
     def late_policy(self) -> LatePolicy | None:
         try:
-            return late_policy(self.settings.due, self.settings.late, self.settings.extensions)
+            settings = self.settings
+            return late_policy(settings.due, settings.late, settings.extensions, settings.timezone)
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from error
 

@@ -3,7 +3,9 @@
 import atexit
 import gc
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -44,6 +46,9 @@ class LazyCommands(click.Group):
 @click.version_option(package_name=distribution())
 def main() -> None:
     """Exercises, quizzes and exams for an introductory deep-learning course."""
+    for stream in (sys.stdout, sys.stderr):  # a pipe on Windows has an old code page
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     # Importing torch makes many lasting objects, which are slow to scan then and at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

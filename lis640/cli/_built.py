@@ -40,6 +40,8 @@ def _sections(built: Built) -> Iterator[Section]:
     texts = [outline.title, *(paper.owner.label for paper in added)]
     unprintable = [text for text in texts if not is_printable(text)]
     yield "No installed font has these. Install one, delete their PDFs and build again", unprintable
+    roster = built.exam.roster
+    yield "Note", [roster.warning] if roster and roster.warning else []
     yield "Edited, and left as they were", list(built.edited)
 
 

@@ -164,7 +164,7 @@ def _sections(published: Publication, marked: int | None) -> Iterator[Section]:
     mistakes = [group for group in wrong_answers(students) if group.mistake][:MAX_MISTAKES]
     yield "Commonest mistakes", [f"{len(group.members):>4}  {group.id}" for group in mistakes]
     yield _moves(published)
-    yield "Missing", first_few([_who(s.id, s.name) for s in students if not s.receipt], most)
+    yield "Missing", first_few([_who(s.id, s.name) for s in students if s.label == "missing"], most)
     yield "To review", first_few(_doubts(published.review), most)
     files = [f"{name:<12} {remark}".rstrip() for name, remark in published.files.items()]
     yield f"Written to {folder}", files
@@ -239,8 +239,6 @@ def _points(score: float | None) -> str:
 
 
 def print_sections(sections: Iterable[Section], err: bool = False) -> None:
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(errors="replace")
     for title, lines in sections:
         if lines:
             click.secho(_printable(title), bold=True, err=err)

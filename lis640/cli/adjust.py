@@ -30,6 +30,8 @@ def _numbers(_context: click.Context, _option: click.Parameter, typed: str) -> l
 @click.option("--add", type=float, help="Add these points, or take them off.")
 @click.option("--comment", default="", help="Put this on the feedback page.")
 @click.option("--seen", is_flag=True, help="Settle the review entries, and change no points.")
+@click.option("--submitted", metavar="TIME", default="", help="Say when it was handed in.")
+@click.option("--is", "person", metavar="ROSTER_ID", default="", help="Say whose work it is.")
 @click.option("--undo", is_flag=True, help="Take back your adjustments and comments, or a drop.")
 @click.option("--drop", is_flag=True, help="Take the submission out of the grades.")
 @by_option
@@ -44,6 +46,8 @@ def command(
     add: float | None,
     comment: str,
     seen: bool,
+    submitted: str,
+    person: str,
     undo: bool,
     drop: bool,
     by: str,
@@ -61,23 +65,28 @@ def command(
 
     from ._summary import show_adjusted
 
-    is_mark = (score, add) != (None, None) or bool(rubric or (comment and not seen))
+    others = [given for given in (seen, submitted, person) if given]
+    is_mark = (score, add) != (None, None) or bool(rubric or (comment and not others))
     if bool(students) == bool(group) or (group and task):
         raise click.UsageError("Name some students, or else a --group.")
-    if is_mark + seen + undo + drop != 1:
+    if is_mark + len(others) + undo + drop != 1:
         raise click.UsageError(
-            "Give --score, --rubric, --add or --comment; or else --seen, --undo or --drop."
+            "Give --score, --rubric, --add or --comment; or else one of the other changes."
         )
     if rubric and score is not None:
         raise click.UsageError("--rubric gives the score. Leave out --score.")
-    if drop and (group or task):
-        raise click.UsageError("--drop takes out a whole submission: name only the student.")
+    if (drop or submitted or person) and (group or task):
+        raise click.UsageError("That is about a whole submission: name only the student.")
     adjuster = Adjuster(by, began, students, task, group)
     with open_grades(folder) as book:
         if undo:
             made = adjuster.undo(book)
         elif drop:
             made = adjuster.drop(book)
+        elif submitted:
+            made = adjuster.set_time(book, submitted, comment)
+        elif person:
+            made = adjuster.identify(book, person, comment)
         elif seen:
             made = adjuster.see(book, comment)
         else:

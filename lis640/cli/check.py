@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from ._options import assignment_option, json_option, only_option, submission_path, trust_option
+from ._options import assignment_option, json_option, only_option, submission_path
 
 
 @click.command()
@@ -12,19 +12,17 @@ from ._options import assignment_option, json_option, only_option, submission_pa
 @only_option
 @click.option("--watch", is_flag=True, help="Check again at every save, until Ctrl-C.")
 @json_option
-@trust_option
+@click.option("--trust", is_flag=True, hidden=True, expose_value=False)
 def command(
-    path: Path, assignment: Path | None, only: list[str], watch: bool, as_json: bool, trust: bool
+    path: Path, assignment: Path | None, only: list[str], watch: bool, as_json: bool
 ) -> None:
     """Check your saved work on the public cases.
 
     PATH is a notebook, a .py file, a folder or a zip. It is read exactly as grading will read it.
     """
-    from lis640.student.kits import has_course
     from lis640.student.sandbox import start_sandbox
 
-    # With a kit, the code is the user's own.
-    with start_sandbox(trust or not has_course()) as sandbox:
+    with start_sandbox(trust=True) as sandbox:  # the code is the user's own
         from lis640.live.start import open_assignment
         from lis640.student import checking
 

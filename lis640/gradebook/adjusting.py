@@ -8,10 +8,13 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from lis640.assessment.model import RubricItem, WrittenTask
+from lis640.assessment.times import readings_of
 from lis640.gradebook.book import Gradebook
 from lis640.gradebook.groups import wrong_answers
-from lis640.gradebook.ledger import Drop, Entry, HandMark, Seen, undoing
+from lis640.gradebook.ledger import Drop, Entry, HandedIn, HandMark, Identity, Seen, undoing
+from lis640.gradebook.linking import link
 from lis640.gradebook.marks import Terms, rescaled
+from lis640.gradebook.receipts import Receipt
 from lis640.gradebook.standing import Standing
 from lis640.gradebook.standings import Standings
 from lis640_grader.errors import InputError, unknown_name
@@ -49,7 +52,7 @@ class Adjuster:
         return self._append(book, entries)
 
     def undo(self, book: Gradebook) -> list[Entry]:
-        """Takes back a drop, or else one's own marks, or else another's, or else `see`."""
+        """Takes back a drop, or else one's own marks, or another's, or the last other entry."""
 
         def entries(student: Standing, task: str) -> list[Entry]:
             on_task = [entry for entry in student.entries_on(task) if not entry.sheet]
@@ -58,8 +61,8 @@ class Adjuster:
             marks = asked if self.group else asked or marks
             drops = [e for e in on_task if isinstance(e, Drop) and student in student.among.dropped]
             own = [mark for mark in marks if mark.by in (self.by, "")]
-            seen = [entry for entry in on_task if isinstance(entry, Seen) and not self.group]
-            return undoing(drops or own or marks or seen, self.by)
+            others = [e for e in on_task if isinstance(e, Seen | HandedIn | Identity)]
+            return undoing(drops or own or marks or ([] if self.group else others[-1:]), self.by)
 
         if made := self._append(book, entries, dropped_too=True):
             return made
@@ -90,6 +93,34 @@ class Adjuster:
                     by=self.by,
                     comment=comment,
                 )
+
+        return self._append(book, entries)
+
+    def set_time(self, book: Gradebook, text: str, comment: str = "") -> list[Entry]:
+        """Says when the work was handed in."""
+
+        def entries(student: Standing, task: str) -> Iterator[Entry]:
+            if not ((policy := student.among.setup.late) and student.receipt):
+                raise InputError(
+                    "--submitted needs a submission, and an assignment with a due time."
+                )
+            first, *others = readings_of(text, policy.zone)
+            if others:
+                raise InputError(f"'{text}' can be read in several ways: write 2030-01-31 23:59.")
+            yield HandedIn(first, student.digest, student=student.key, by=self.by, comment=comment)
+
+        return self._append(book, entries)
+
+    def identify(self, book: Gradebook, who: str, comment: str = "") -> list[Entry]:
+        """Says whose the work is, by anything that the roster knows them by."""
+
+        def entries(student: Standing, task: str) -> Iterator[Entry]:
+            roster = student.among.roster
+            if not (roster and student.receipt and len(self.students) == 1):
+                raise InputError("--is needs one submission, and a gradebook that has a roster.")
+            if not (person := link([Receipt(who)], roster)[who].person):
+                raise InputError(f"No one person of the roster is called '{who}'. Give their id.")
+            yield Identity(person.id, student=student.key, by=self.by, comment=comment)
 
         return self._append(book, entries)
 

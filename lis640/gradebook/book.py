@@ -1,6 +1,5 @@
 """The gradebook: one SQLite file that many processes use at once, in short transactions."""
 
-import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +17,7 @@ from lis640.assessment.model import GRADES, STORED, Assessment, Outline, load_ex
 from lis640.assessment.roster import Roster
 from lis640.gradebook.ledger import Entry, Ledger
 from lis640.gradebook.receipts import Receipt, Response
+from lis640.storage.files import path_from
 from lis640_grader.result import ExerciseResult
 
 T = TypeVar("T")
@@ -105,7 +105,7 @@ class Gradebook:
             return path.name
         with self.transaction(flush=False):
             places = self.fact("places", dict[str, tuple[str, str]]) or {}
-            here = str(path), _relative(path, self.folder.resolve())
+            here = str(path), path_from(path, self.folder.resolve())
             known = (name for way in (1, 0) for name in places if places[name][way] == here[way])
             tails = ("/".join(path.parts[-size:]) for size in range(1, len(path.parts)))
             name = next(known, None) or next((t for t in tails if t not in places), str(path))
@@ -190,13 +190,6 @@ def exam_folder_of(grades: Path) -> Path | None:
     """The folder of the exam that these are the grades of, if they are an exam's."""
     folder = grades.parent.parent if grades.match(GRADES) else grades.resolve().parent.parent
     return folder if grades.resolve().match(GRADES) and (folder / STORED).exists() else None
-
-
-def _relative(path: Path, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(path, folder)).as_posix()
-    except ValueError:  # on another drive
-        return str(path)
 
 
 def _json(value: object) -> str:

@@ -73,6 +73,27 @@ class PaperVersion(_Entry, frozen=True, tag="version"):
         return f"sat version {self.version}"
 
 
+class HandedIn(_Entry, frozen=True, tag="time"):
+    """When a submission was handed in, where its download does not say so for sure."""
+
+    time: datetime
+    response: str = ""
+
+    @property
+    def words(self) -> str:
+        return f"handed in at {self.time.isoformat(' ', 'minutes')}"
+
+
+class Identity(_Entry, frozen=True, tag="identity"):
+    """Whose a submission is."""
+
+    person: str  # their id on the roster
+
+    @property
+    def words(self) -> str:
+        return f"is {self.person} of the roster"
+
+
 class Seen(_Entry, frozen=True, tag="seen"):
     """Settles these entries of the review list, until another submission arrives."""
 
@@ -126,7 +147,7 @@ class Undo(_Entry, frozen=True, tag="undo"):
         return f"undoes {', '.join(f'#{number}' for number in self.undoes)}"
 
 
-Entry = HandMark | PaperAnswer | PaperVersion | Seen | Drop | Ruling | Undo
+Entry = HandMark | PaperAnswer | PaperVersion | HandedIn | Identity | Seen | Drop | Ruling | Undo
 
 
 class Ledger:

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lis640.assessment.roster import Person, Roster, fold, id_key
 from lis640.gradebook.receipts import Receipt
 
 MIN_ID_IN_NAME = 4  # the 1 of hw_1_ann is nobody's id
-_CURE = "Use a roster that has its id, such as a fresh one from the LMS."
+_CURE = "Use a fresh roster from the LMS, or say whose it is with: adjust ID --is ROSTER_ID."
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,32 @@ class Link:
     candidates: tuple[Person, ...] = ()  # who may have handed it in, so is not missing
 
 
-def link(receipts: Sequence[Receipt], roster: Roster) -> dict[str, Link]:
-    """By the id of each submission. No person is linked twice."""
+def link(
+    receipts: Sequence[Receipt], roster: Roster, known: Mapping[str, str] | None = None
+) -> dict[str, Link]:
+    """By the id of each submission. No person is linked twice. `known` gives some their person."""
     index = _Index(roster)
     found = {receipt.id: index.candidates(receipt) for receipt in receipts}
+    found |= {
+        id: index.exact[who]
+        for id, who in (known or {}).items()
+        if id in found and who in index.exact
+    }
     claims: dict[Person, list[str]] = defaultdict(list)
     for id, people in found.items():
         if len(people) == 1:
             claims[people[0]].append(id)
-    return {id: _link(people, claims) for id, people in found.items()}
+    links = {id: _link(people, claims) for id, people in found.items()}
+    for receipt in (receipt for receipt in receipts if not found[receipt.id]):
+        if members := group_members(receipt, roster):
+            doubt = "It is a group's. Grade the download again, so that each member gets its mark."
+            links[receipt.id] = Link(None, doubt, tuple(members))
+    return links
+
+
+def group_members(receipt: Receipt, roster: Roster) -> list[Person]:
+    """Moodle names a group's folder after the group, with the group's number."""
+    return roster.members_of(receipt.name) if receipt.lms == "Moodle" else []
 
 
 def name_keys(name: str) -> set[str]:
@@ -61,7 +78,7 @@ class _Index:
                     people[key].append(person)
             return people
 
-        self.lms = roster.lms
+        self.lms, self.rows = roster.lms, roster.rows
         self.exact = by(lambda person: [person.id])
         self.ids = by(lambda person: [id_key(person.id)])
         self.aliases = by(
@@ -71,6 +88,9 @@ class _Index:
 
     def candidates(self, receipt: Receipt) -> list[Person]:
         by_id = self.exact.get(receipt.id) or self.ids.get(id_key(receipt.id), [])
+        if receipt.lms == self.lms == "Moodle":
+            numbered = by_id if not receipt.aliases else _found(self.ids, receipt.aliases)
+            return [person for person in numbered if self._bears_name(person, receipt.name)]
         if receipt.lms and receipt.lms == self.lms:
             return by_id
         by_id = by_id or _found(self.aliases, map(id_key, (receipt.id, *receipt.aliases)))
@@ -81,6 +101,15 @@ class _Index:
         if receipt.name and by_id and by_name:
             return both or by_id + by_name
         return by_id or by_name or ([] if receipt.lms else self._within(receipt.id))
+
+    def _bears_name(self, person: Person, name: str) -> bool:
+        """Under blind marking, both say only "Participant". An old Moodle puts the group first."""
+        ours, theirs = (
+            {*map(fold, re.split(r"[\s,_.-]+", each))} - {""} for each in (person.name, name)
+        )
+        label = self.rows[person.row][0] if self.rows else ""
+        is_blind = fold(label).rstrip("0123456789") == fold(name).rstrip("0123456789")
+        return is_blind or ours <= theirs or theirs <= ours or fold(name) in name_keys(person.name)
 
     def _within(self, stem: str) -> list[Person]:
         """For a file name such as hw1_s1234 or ann_lee_final."""

@@ -31,6 +31,7 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
     written: str = ""  # of the encoded responses that stand under written tasks in its notebooks
     kept: dict[str, str] = {}  # of each notebook and document by its name; empty if too large
     problem: str = ""  # why it cannot be marked
+    crowd: str = ""  # why it may be the work of several students
     notes: tuple[str, ...] = ()  # on its files, for the student
 
     # From filing it.

@@ -35,7 +35,14 @@ class Doubt(Struct, frozen=True):
 
 def doubts_about(student: "Standing") -> list[Doubt]:
     """Those that nobody has settled."""
+    if student.is_excused:
+        return []
     found = [*_of_submission(student), *_of_tasks(student), *_of_total(student)]
+    if student.excused_from and (student.receipt or student.adjustments):
+        title = "No one column has this assignment's title, so that may be the one."
+        found.append(
+            Doubt(f"Canvas excuses them from {student.excused_from[0]}. {title}", holds=True)
+        )
     seen = {
         reason
         for entry in student.entries
@@ -54,7 +61,10 @@ def _of_submission(student: "Standing") -> Iterator[Doubt]:
     yield Doubt(receipt.rivalry, holds=receipt.disputed and not is_decided)
     if is_decided:
         return
-    yield from map(Doubt, (student.problem, student.lateness.doubt))
+    yield from (Doubt(student.problem), Doubt(receipt.crowd, holds=True))
+    if student.lateness.doubt and student.earned:
+        cure = "Give the time with: adjust ID --submitted TIME, or in a roster column `submitted`."
+        yield Doubt(f"{student.lateness.doubt} {cure}", holds=True)
     statuses = {mark.result.status for mark in student.marks.values()}
     if statuses - {"pending"} == {"missing"} and not student.sat_on_paper:
         yield Doubt("It answers nothing. It may be the wrong file.", holds=bool(receipt.notes))

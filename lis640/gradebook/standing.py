@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from lis640.assessment.late import Lateness, parse_time
+from lis640.assessment.late import Lateness, LatePolicy
 from lis640.assessment.model import ExerciseTask
 from lis640.assessment.roster import Person, id_key
-from lis640.gradebook.ledger import ABSENT, Entry, HandMark, PaperAnswer, PaperVersion
+from lis640.assessment.times import readings_of
+from lis640.gradebook.ledger import ABSENT, Entry, HandedIn, HandMark, PaperAnswer, PaperVersion
 from lis640.gradebook.linking import Link, name_keys
 from lis640.gradebook.marks import Decision, Mark, decide, mark_of
 from lis640.gradebook.receipts import Receipt, Response, decoded
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from lis640.gradebook.standings import Standings
 
 Status = Literal["graded", "unreadable", "ungraded", "missing"]
+_LATE_ON_CANVAS = (
+    "Canvas marks it late, but its downloads do not say how late. SpeedGrader shows the time."
+)
 
 
 @dataclass(eq=False)
@@ -142,22 +147,46 @@ class Standing:
 
     @cached_property
     def lateness(self) -> Lateness:
-        policy, receipt = self.among.setup.late, self.receipt
+        policy, receipt, roster = self.among.setup.late, self.receipt, self.among.roster
         if not (policy and receipt):
             return Lateness()
-        listed = self.person.submitted if self.person else ""
         try:
-            if submitted := parse_time(listed) if listed else receipt.submitted:
-                return policy.lateness(submitted, self.among.extended.get(self.key))
-        except InputError as error:
-            return Lateness(doubt=f"No late penalty was applied. {error}")
-        if receipt.flagged_late:
-            return Lateness(doubt="Canvas calls it late but gives no time: no penalty was applied.")
-        if receipt.digest and receipt.lms != "Canvas" and policy.costs_anything:
-            return Lateness(
-                doubt="The time of handing in is not known: no late penalty was applied."
+            granted = roster.extensions_of(self.person) if roster and self.person else []
+            dues = [max(readings_of(text, policy.zone)) for text in granted]
+            dues += filter(None, [self.among.extended.get(self.key)])
+            if readings := self._times_handed_in(policy):
+                return policy.lateness(readings, dues)
+            doubt = (
+                _LATE_ON_CANVAS if receipt.flagged_late else "The time of handing in is not known."
             )
-        return Lateness()
+            is_on_time = not receipt.digest or (
+                receipt.lms == "Canvas" and not receipt.flagged_late
+            )
+        except InputError as error:
+            doubt, is_on_time = str(error), False
+        return Lateness(doubt=doubt if policy.costs_anything and not is_on_time else "")
+
+    def _times_handed_in(self, policy: LatePolicy) -> list[datetime]:
+        """A person's word comes before the roster's, and that before the download's."""
+        given = [
+            e.time for e in self.entries if isinstance(e, HandedIn) and e.response == self.digest
+        ]
+        if not given and self.person and self.person.submitted:
+            return readings_of(self.person.submitted, policy.zone)
+        downloaded = self.receipt.submitted if self.receipt else None
+        return given[-1:] or ([downloaded] if downloaded else [])
+
+    @cached_property
+    def excused_from(self) -> list[str]:
+        """The columns of Canvas's gradebook that these grades may be for, and that excuse them."""
+        roster, (columns, _) = self.among.roster, self.among.canvas_columns
+        if not (roster and self.person):
+            return []
+        return [roster.rows[0][at] for at in columns if roster.is_excused(self.person, at)]
+
+    @property
+    def is_excused(self) -> bool:
+        return bool(self.excused_from) and self.among.canvas_columns[1]
 
     @property
     def penalty(self) -> float:
@@ -182,12 +211,18 @@ class Standing:
     @cached_property
     def score(self) -> float | None:
         """None is no grade, which is not a zero."""
-        if self.status == "ungraded" and not self.total.fixed_by:
+        if (self.status == "ungraded" or self.is_nobodys) and not self.total.fixed_by:
             return None
         if self.total.score is not None:
             return self.total.score
         by_hand = (mark.decision.score is not None for mark in self.marks.values())
         return self.subtotal if self.status == "graded" or any(by_hand) else None
+
+    @property
+    def is_nobodys(self) -> bool:
+        """Whether it may be several students' work, and nobody has said that it is not."""
+        crowd = self.receipt.crowd if self.receipt else ""
+        return bool(crowd) and any(doubt.reason == crowd for doubt in self.doubts)
 
     @cached_property
     def doubts(self) -> list[Doubt]:
@@ -200,10 +235,12 @@ class Standing:
     @property
     def final_score(self) -> float | None:
         """What an LMS may be told."""
-        return None if self.is_provisional else self.score
+        return None if self.is_provisional or self.is_excused else self.score
 
     @property
     def label(self) -> str:
+        if self.is_excused or self.is_nobodys:
+            return "excused" if self.is_excused else "ungraded"
         return "provisional" if self.is_provisional and self.status == "graded" else self.status
 
     @property

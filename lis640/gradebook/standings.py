@@ -8,7 +8,7 @@ from itertools import islice
 
 from lis640.assessment.roster import fold, id_key
 from lis640.gradebook.book import Gradebook
-from lis640.gradebook.ledger import Drop, Entry, HandMark
+from lis640.gradebook.ledger import Drop, Entry, HandMark, Identity
 from lis640.gradebook.linking import Link, link
 from lis640.gradebook.marks import terms_of
 from lis640.gradebook.receipts import Receipt
@@ -36,7 +36,8 @@ class Standings:
 
     def _linked(self, receipts: list[Receipt]) -> Iterator[Standing]:
         """The submissions by id, then whoever is missing."""
-        links = link(receipts, self.roster) if self.roster else {}
+        known = {e.student: e.person for e in self.ledger.in_force if isinstance(e, Identity)}
+        links = link(receipts, self.roster, known) if self.roster else {}
         present = {person for own in links.values() for person in (own.person, *own.candidates)}
         absent = (p for p in (self.roster.people if self.roster else ()) if p not in present)
         found: list[tuple[Receipt | None, Link]] = [(r, links.get(r.id, Link())) for r in receipts]
@@ -66,6 +67,14 @@ class Standings:
         return found[0]
 
     @cached_property
+    def canvas_columns(self) -> tuple[list[int], bool]:
+        """Those of Canvas's gradebook that these grades may be for, and whether that is sure."""
+        if not (self.roster and self.roster.lms == "Canvas"):
+            return [], False
+        titled, every = self.roster.assignment_columns(self.outline.title)
+        return titled or every, len(titled) == 1
+
+    @cached_property
     def adjusted_groups(self) -> set[str]:
         return {e.group for e in self.ledger.in_force if isinstance(e, HandMark) and e.group}
 
@@ -84,6 +93,8 @@ class Standings:
             for who in granted
             if (count := len(self.find(who))) != 1
         ]
+        roster, is_unlinked = self.roster, any(student.link.doubt for student in self.students)
+        unmatched += [Doubt(roster.warning)] if roster and roster.warning and is_unlinked else []
         return unmatched + [doubt for student in self.students for doubt in student.doubts]
 
     @cached_property

@@ -63,15 +63,16 @@ def sheet_bytes(outline: Outline, papers: Sequence[Paper]) -> bytes:
     return file.getvalue()
 
 
-def read_rows(path: Path, outline: Outline) -> list[Row]:
-    """Of every sheet that has the header, as when each TA has a tab."""
-    found = [(rows, at) for rows in read_sheets(path) if (at := _header_index(rows)) is not None]
+def read_rows(path: Path, outline: Outline) -> tuple[list[Row], str]:
+    """Of every sheet that has the header, as when each TA has a tab, with any warning."""
+    sheets, warning = read_sheets(path)
+    found = [(rows, at) for rows in sheets if (at := _header_index(rows)) is not None]
     if not found:
         raise InputError(
             f"{path} is not an answer sheet: no row has a header such as '{_headers(outline)[0]}'. "
             "Fill in the answers.xlsx that `lis640 exam build` wrote."
         )
-    return [row for rows, start in found for row in _rows(path, rows, start, outline)]
+    return [row for rows, start in found for row in _rows(path, rows, start, outline)], warning
 
 
 def _headers(outline: Outline) -> list[str]:

@@ -30,10 +30,6 @@ def lms_receipts(
         _blackboard(own, files, title) if lms == "Blackboard" else _receipt(own, files)
         for (lms, _), own in owners.items()
     ]
-    if any(receipt.lms == "Gradescope" for receipt in receipts):
-        from lis640.intake.gradescope import with_submitters
-
-        receipts = with_submitters(receipts, files)
     return list(_kept_apart(receipts))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import zipfile
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from lis640.assessment.roster import Roster
 from lis640.gradebook.book import FILE as GRADEBOOK
 from lis640.gradebook.book import is_output
 from lis640.gradebook.receipts import Receipt
@@ -41,7 +43,8 @@ class Download:
     @property
     def doubts(self) -> list[str]:
         listed = ", ".join(first_few(self.ignored, 10))
-        return [f"Left out, as no student's submission: {listed}."] if listed else []
+        left_out = f"Left out, as no student's submission: {listed}." if listed else ""
+        return [doubt for doubt in (left_out, _legacy_names(self.path)) if doubt]
 
 
 def open_download(
@@ -49,6 +52,7 @@ def open_download(
     skip: Collection[Path] = (),
     earlier: Collection[Receipt] = (),
     one_student: bool = False,
+    roster: Roster | None = None,
 ) -> Download:
     """`skip` are the instructor's own files and folders, which may lie among the students'.
 
@@ -58,7 +62,8 @@ def open_download(
     known = {top_name(p): h.id for h in earlier if not h.lms for p in h.files.values()}
     files = _own(path, skip) if one_student else _unwrapped(_contents(path, skip), path, known)
     ids = {receipt.id for receipt in earlier}
-    named = without_look_alikes(lms_files(files), files, ids)
+    listed = {person.id for person in roster.people} if roster and roster.lms == "Canvas" else set()
+    named = without_look_alikes(lms_files(files, ids | listed), files, ids)
     receipts = lms_receipts(named, files, ids)
     rest = _beside({upload.path for upload in named}, files)
     taken = {receipt.id for receipt in receipts}
@@ -68,11 +73,17 @@ def open_download(
             id = top_name(min(receipt.files.values())) if receipt.id in taken else receipt.id
             receipt = replace(receipt, id=id, doubts=(*receipt.doubts, doubt))
         receipts.append(receipt)
+    if any(posixpath.basename(name) == GRADESCOPE_METADATA for name in files):
+        from lis640.intake.gradescope import with_submitters
+
+        described = with_submitters(receipts, files)
+    else:
+        described = receipts
     _check_count(path, len(receipts))
     used = {upload.path for upload in named}.union(*(h.files.values() for h in receipts))
     ignored = [p for p in files if p not in used and not p.endswith(GRADESCOPE_METADATA)]
-    receipts.sort(key=lambda receipt: receipt.id)
-    return Download(path, tuple(receipts), tuple(ignored), files)
+    described.sort(key=lambda receipt: receipt.id)
+    return Download(path, tuple(described), tuple(ignored), files)
 
 
 def _contents(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
@@ -116,7 +127,9 @@ def _unwrapped(
         if named := len(lms_files(files)):
             if len(lms_files(inside)) < named or not folder.endswith("/"):
                 break
-        elif folder in known or not holds_a_class(folder, inside, path.stem):
+        elif GRADESCOPE_METADATA not in inside and (
+            folder in known or not holds_a_class(folder, inside, path.stem)
+        ):
             break
         files = inside
     return files
@@ -150,6 +163,18 @@ def _repaired(name: str) -> str:
     with suppress(UnicodeError):
         return name.encode("cp437").decode()
     return name
+
+
+def _legacy_names(path: Path) -> str:
+    """A warning, if a zip's names are in some old code page, which cannot be told from them."""
+    members = zipfile.ZipFile(path).infolist() if zipfile.is_zipfile(path) else []
+    unflagged = (m.filename for m in members if not (m.flag_bits & 0x800 or m.filename.isascii()))
+    if name := next((name for name in unflagged if _repaired(name) == name), ""):
+        return (
+            f"The names in {path.name} are not Unicode, so students may not be recognised: one is "
+            f"read as '{name}'. Unpack it on the computer that made it, and grade that folder."
+        )
+    return ""
 
 
 def _without_ours(

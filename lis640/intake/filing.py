@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from lis640.assessment.model import Assessment
 from lis640.assessment.roster import Person, Roster, id_key
 from lis640.gradebook.book import Gradebook
-from lis640.gradebook.linking import Link, link
+from lis640.gradebook.ledger import Drop, HandMark
+from lis640.gradebook.linking import Link, group_members, link
 from lis640.gradebook.receipts import Receipt, decoded
 from lis640.gradebook.standings import Standings
 from lis640.storage.files import safe_stem
@@ -24,6 +25,10 @@ class Filing:
         self.book, self.assessment, self.receipts = book, assessment, book.receipts()
         self.dropped = {student.id for student in Standings(book).dropped}
         self._stems = {receipt.page.casefold() for receipt in self.receipts.values()}
+        self._roster = roster = book.roster
+        self._groups = {
+            id for id, r in self.receipts.items() if roster and group_members(r, roster)
+        }
         self._by_owner: dict[str, list[Receipt]] = {}
         for receipt in sorted(self.receipts.values(), key=lambda r: r.id in self.dropped):
             self._by_owner.setdefault(id_key(receipt.owner or receipt.id), []).append(receipt)
@@ -31,7 +36,10 @@ class Filing:
     def receive(self, arrivals: Sequence[Receipt], download: Path) -> None:
         facts = {"download": self.book.name_for(download), "received": datetime.now(UTC)}
         arrivals = [replace(arrived, **facts) for arrived in arrivals]
-        if self.assessment.outline.is_exam:
+        if not self.assessment.outline.is_exam:
+            self._split_stored_groups()
+            arrivals = [own for arrived in arrivals for own in self._for_each_member(arrived)]
+        else:
             owners = self.owners(arrivals)
             arrivals = [self._beside_its_row(arrived, owners[arrived.id]) for arrived in arrivals]
         for arrived in arrivals:
@@ -48,7 +56,7 @@ class Filing:
 
     def owners(self, receipts: Sequence[Receipt]) -> dict[str, str]:
         """Whose paper each should be. Our roster may know ids that the exam's did not."""
-        exam, roster = self.assessment, self.book.roster
+        exam, roster = self.assessment, self._roster
         owners = (paper.owner for paper in exam.by_owner.values())
         people = tuple(Person(o.id, o.name, (*o.aliases, o.stem)) for o in owners)
         built = Roster(people, exam.roster.lms if exam.roster else "", [])
@@ -73,6 +81,28 @@ class Filing:
     def free_id(self, id: str) -> str:
         """An LMS's number for one student may be the roster's for another."""
         return self.free_id(f"{id}+") if id in self.receipts else id
+
+    def _for_each_member(self, receipt: Receipt) -> list[Receipt]:
+        """A Moodle group's work is filed once for each member, under their participant number."""
+        own = []
+        for person in group_members(receipt, self._roster) if self._roster else ():
+            id = f"{person.id} ({receipt.name})" if person.id in self._groups else person.id
+            own.append(replace(receipt, id=id, name=person.name, aliases=(person.id,)))
+        return own or [receipt]
+
+    def _split_stored_groups(self) -> None:
+        """Those that were filed before a worksheet told their members. Their marks go with them."""
+        for id in sorted(self._groups - self.dropped):
+            marks = [e for e in self.book.ledger().about([id]) if isinstance(e, HandMark)]
+            replaced = {number for mark in marks for number in mark.replaces}
+            for own in self._for_each_member(group := self.receipts[id]):
+                if own.id not in self.receipts:
+                    self.put(own)
+                    kept = (mark for mark in marks if mark.number not in replaced)
+                    self.book.append(replace(mark, student=own.id, replaces=()) for mark in kept)
+            self.book.append(
+                [Drop(group.digest, student=id, comment="It is filed under each member.")]
+            )
 
     def _beside_its_row(self, arrived: Receipt, owner: str) -> Receipt:
         stored = self.find(arrived.id, owner, as_notebook=True)

@@ -12,7 +12,7 @@ import yaml
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from lis640.assessment.late import parse_time
+from lis640.assessment.times import readings_of
 from lis640.gradebook.receipts import Receipt
 from lis640.intake.layouts import GRADESCOPE_METADATA
 from lis640_grader.errors import InputError
@@ -33,8 +33,10 @@ def with_submitters(receipts: list[Receipt], files: Mapping[str, bytes]) -> list
     """One submission for each member of a group, and only the newest of each student."""
     entries = _metadata(files)
     students: dict[tuple[str, ...], Receipt] = {}
-    for receipt in sorted(receipts, key=lambda receipt: receipt.order):
-        entry = entries.get(f"submission_{receipt.id}") if receipt.lms == "Gradescope" else None
+    for receipt in sorted(
+        receipts, key=lambda receipt: (receipt.order, len(receipt.id), receipt.id)
+    ):
+        entry = next((entries[key] for key in _keys_of(receipt) if key in entries), None)
         for own in _for_each(entry, receipt) if entry and entry.submitters else [receipt]:
             students[own.lms, own.id, *own.aliases] = own
     sharing = defaultdict(list)
@@ -43,13 +45,32 @@ def with_submitters(receipts: list[Receipt], files: Mapping[str, bytes]) -> list
     return [h if len(same) == 1 else _by_email(h) for same in sharing.values() for h in same]
 
 
+def _keys_of(receipt: Receipt) -> list[str]:
+    """An export of single files is keyed by their names, and one of folders by theirs."""
+    if receipt.lms == "Gradescope":
+        return [f"submission_{receipt.id}", receipt.id]
+    return [] if receipt.lms else [*{_key(path) for path in receipt.files.values()}]
+
+
+def _key(path: str) -> str:
+    top, slash, _ = path.partition("/")
+    return top if slash else posixpath.splitext(top)[0]
+
+
 def _for_each(entry: _Entry, receipt: Receipt) -> Iterator[Receipt]:
     with suppress(InputError):
-        time = parse_time(re.sub(r"(\.\d+)? ?(?=Z$|[+-]\d\d:?\d\d$)", "", entry.created_at))
-        receipt = replace(receipt, submitted=time)
+        receipt = replace(
+            receipt, submitted=readings_of(entry.created_at)[0].replace(microsecond=0)
+        )
     for who in entry.submitters:
         id = who.sid or who.email or receipt.id
-        yield replace(receipt, id=id, name=who.name, aliases=(who.email,) if who.email else ())
+        yield replace(
+            receipt,
+            lms="Gradescope",
+            id=id,
+            name=who.name,
+            aliases=(who.email,) if who.email else (),
+        )
 
 
 def _by_email(receipt: Receipt) -> Receipt:
@@ -71,4 +92,4 @@ def _metadata(files: Mapping[str, bytes]) -> dict[str, _Entry]:
                 entries |= msgspec.convert(yaml.load(files[path], loader) or {}, dict[str, _Entry])
             except (yaml.YAMLError, msgspec.ValidationError) as error:
                 raise InputError(f"{path} is not as Gradescope writes it: {error}") from None
-    return entries
+    return {_key(name): entry for name, entry in entries.items()}

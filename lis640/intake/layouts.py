@@ -4,19 +4,24 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from lis640.assessment.roster import Lms
 
-_CANVAS = (
-    r"(?:(?P<flag>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)|(?P<name>.*?)_(?P<late>LATE_|late_)?"
-    r"(?!(?:19|20)\d\d_\d\d?_)(?P<id>NUMBER))_(?:(?P<upload>NUMBER)_(?P<file>.+)|(?:text|link)\.html)"
+_NUMBER = "[1-9][0-9]{0,17}"
+# A group's name may end in a number, and a file's may begin with one, so every split is tried.
+CANVAS_REST = re.compile(
+    rf"(?P<late>LATE_|late_)?(?!(?:19|20)\d\d_\d\d?_)(?P<id>{_NUMBER})_"
+    rf"(?:(?P<upload>{_NUMBER})_(?P<file>.+)|(?:text|link)\.html)"
 )
-# Long numbers are tried first, because a group's name may end in a short one.
-CANVAS = [
-    re.compile(_CANVAS.replace("NUMBER", n)) for n in ("[1-9][0-9]{2,17}", "[1-9][0-9]{0,17}")
-]
+CANVAS_ANONYMOUS = re.compile(
+    rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?:(?P<upload>{_NUMBER})_(?P<file>.+)|(?:text|link)\.html)"
+)
+CANVAS_QUIZ = re.compile(
+    rf"(?P<name>[-\w]*?)(?P<id>[0-9]+)_question_(?P<question>{_NUMBER})_(?P<upload>{_NUMBER})_(?P<file>.+)"
+)
 MOODLE = re.compile(
     r"(?:.*?/)??(?P<name>[^/]*?)_(?P<id>[0-9]+)_assignsubmission_[a-z]+_?(?:/|$|(?<=_))(?P<file>.*)"
 )
@@ -42,10 +47,10 @@ class LmsFile:
     late: bool = False
 
 
-def lms_files(paths: Collection[str]) -> list[LmsFile]:
-    """Those of the paths that an LMS has named."""
+def lms_files(paths: Collection[str], known: Collection[str] = ()) -> list[LmsFile]:
+    """Those of the paths that an LMS has named. `known` ids settle a name with two readings."""
     found: dict[str, LmsFile] = {}
-    for layout in _moodle, _blackboard, _canvas, _gradescope:
+    for layout in _moodle, _blackboard, partial(_canvas, known=known), _gradescope:
         found |= {upload.path: upload for upload in layout(p for p in paths if p not in found)}
     return list(found.values())
 
@@ -80,35 +85,72 @@ def _blackboard(paths: Iterable[str]) -> Iterator[LmsFile]:
         yield LmsFile(match[0], "Blackboard", match["owner"], match["file"] or "", "", order, time)
 
 
-def _canvas(paths: Iterable[str]) -> Iterator[LmsFile]:
+def _canvas(paths: Iterable[str], known: Collection[str]) -> Iterator[LmsFile]:
+    readings = [found for path in paths if (found := _canvas_readings(path))]
+    sizes = {len(only.owner) for only, *others in readings if not others}
+
+    def fit(reading: LmsFile) -> tuple[bool, ...]:
+        """Canvas's numbers are longer than those in names."""
+        size = len(reading.owner)
+        return (
+            reading.owner in known,
+            min(size, len(str(reading.order or 100))) > 2,
+            size in sizes,
+            size > 3,
+        )
+
     folders = defaultdict(list)
-    for path in paths:
-        if upload := _canvas_file(path):
-            folders[
-                path.rpartition("/")[0] if _canvas_name(posixpath.basename(path)) else ""
-            ].append(upload)
+    for found in readings:
+        upload = max(found, key=fit)
+        is_a_file = bool(_canvas_names(upload.path, posixpath.basename(upload.path)))
+        folders[upload.path.rpartition("/")[0] if is_a_file else ""].append(upload)
     for folder, found in folders.items():
         if _canvas_could_make(found) and (not folder or len({u.owner for u in found}) > 1):
             yield from found
 
 
-def _canvas_name(name: str) -> re.Match[str] | None:
-    return CANVAS[0].fullmatch(name) or CANVAS[1].fullmatch(name)
-
-
-def _canvas_file(path: str) -> LmsFile | None:
+def _canvas_readings(path: str) -> list[LmsFile]:
     """The name is a file's, or that of the folder into which a student's zip was unpacked."""
     top, slash, inside = path.partition("/")
-    if match := _canvas_name(posixpath.basename(path)):
-        file = match["file"] or ""
-    elif match := _canvas_name(top):
-        file = f"{match['file']}{slash}{inside}"
+    if found := _canvas_names(path, posixpath.basename(path)):
+        return found
+    return [replace(one, file=f"{one.file}{slash}{inside}") for one in _canvas_names(path, top)]
+
+
+def _canvas_names(path: str, name: str) -> list[LmsFile]:
+    """Every way to read it as a name that Canvas made."""
+    if quiz := CANVAS_QUIZ.fullmatch(name):  # the user's id follows their name with no gap
+        digits, file = quiz["id"], f"question_{quiz['question']}/{quiz['file']}"
+        return [
+            LmsFile(
+                path,
+                "Canvas",
+                digits[at:],
+                file,
+                quiz["name"] + digits[:at] or digits,
+                int(quiz["upload"]),
+            )
+            for at in range(len(digits))
+            if digits[at] != "0"
+        ]
+    if anonymous := CANVAS_ANONYMOUS.fullmatch(name):
+        splits = [("", anonymous)]
     else:
-        return None
-    owner, late = match["id"] or match["anonymous"], bool(match["flag"] or match["late"])
-    return LmsFile(
-        path, "Canvas", owner, file, match["name"] or "", int(match["upload"] or 0), late=late
-    )
+        gaps = (gap.start() for gap in re.finditer("_", name))
+        splits = [(name[:at], rest) for at in gaps if (rest := CANVAS_REST.fullmatch(name, at + 1))]
+    return [
+        LmsFile(
+            path,
+            "Canvas",
+            rest["id"],
+            rest["file"] or "",
+            who,
+            int(rest["upload"] or 0),
+            late=bool(rest["late"]),
+        )
+        for who, rest in splits
+        if not who.endswith(("_LATE", "_late"))
+    ]
 
 
 def _canvas_could_make(found: list[LmsFile]) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from lis640.assessment.roster import (
     PARTICIPANT,
     Lms,
@@ -23,8 +25,8 @@ _IDS = (
     r"|(student|studentid|id|matric|matriculation|matrikel|registration|reg|roll)"
     r"(number|nummer|no|nr|num|id)",
     r"sisuserid|(canvas|moodle|lms)?(user)?id|orgdefinedid",
-    r"(sis)?login(id|name)?|user(name)?|netid",
-    r"(student)?e?mail(address)?",
+    r"(sis)?login(id|name)?|user(name)?|netid|anmeldename|benutzername",
+    r"(student|adressede?|adresse)?(e?mail|courriel)(add?ress?e?)?|correo(electronico)?",
 )
 _FULL = r"(student|full|display)?name|student|.*(last(name)?first|first(name)?last)(name)?"
 _FIRST, _LAST = r"(first|given|fore)name|first|vorname", r"(last|family|sur)name|last|nachname"
@@ -35,7 +37,11 @@ MAX_TITLE_ROWS = 30
 
 
 def read_roster(path: Path) -> Roster:
-    sheets = read_sheets(path)
+    sheets, warning = read_sheets(path)
+    return replace(_among(path, sheets), warning=warning)
+
+
+def _among(path: Path, sheets: list[Rows]) -> Roster:
     for rows in sheets:
         if (start := _header_index(rows)) is not None:
             return _roster(path, _with_whole_names(path, rows[start:], start + 1), start + 1)
@@ -108,6 +114,8 @@ def _meanings(rows: Rows, lms: Lms) -> tuple[list[int], list[int], list[int]]:
     """The columns that hold ids, the parts of a name, and times."""
     header = rows[0]
     ids = list(dict.fromkeys(index for pattern in _IDS for index in columns(header, pattern)))
+    # Addresses need no header that we know.
+    ids += [at for at in range(len(header)) if at not in ids and _holds_addresses(rows, at)]
     names = columns(header, _FIRST)[:1] + columns(header, _LAST)[:1]
     names = names if len(names) == 2 else columns(header, _FULL)[:1] + names
     times = columns(header, _TIME)
@@ -120,11 +128,23 @@ def _meanings(rows: Rows, lms: Lms) -> tuple[list[int], list[int], list[int]]:
     return ids, names, times
 
 
+def _holds_addresses(rows: Rows, column: int) -> bool:
+    """One of each student's own, and not their tutor's."""
+    cells = [row[column] for row in rows[1:] if row[column]]
+    addresses = {cell for cell in cells if re.fullmatch(r"[^@\s]+@[^@\s]+\.\w+", cell)}
+    return len(addresses) > len(cells) / 2 and len(addresses) > (len(rows) - 1) / 2
+
+
 def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
     header = rows[0]
     ids, names, times = _meanings(rows, lms)
+    is_brightspace = any(
+        all(row[at][:1] in "#" for row in rows[1:]) and any(row[at] for row in rows[1:])
+        for at in ids
+    )
     for number, row in enumerate(rows):
         keys = [re.sub(r"^(\d+)\.0$", r"\1", row[index]) for index in ids if fold(row[index])]
+        keys = [key.removeprefix("#") for key in keys] if is_brightspace else keys
         name = " ".join(" ".join(row[index] for index in names).split())
         if row == header or not (keys or name) or _is_remark(row, keys, name, lms):
             continue

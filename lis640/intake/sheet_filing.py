@@ -22,7 +22,7 @@ from lis640_grader.errors import InputError
 
 def file_sheet(book: Gradebook, exam: Assessment, path: Path, by: str = "") -> list[str]:
     """Each sheet speaks only for itself: no other's cell is touched. Returns remarks on it."""
-    rows = read_rows(path, exam.outline)
+    rows, warning = read_rows(path, exam.outline)
     with book.transaction():
         sheet = book.name_for(path)
         before = {_cell(e): e for e in book.ledger().in_force if e.sheet == sheet}
@@ -36,11 +36,8 @@ def file_sheet(book: Gradebook, exam: Assessment, path: Path, by: str = "") -> l
         gone = [entry for cell, entry in before.items() if cell not in now and not is_next_pile]
         new = [entry for cell, entry in now.items() if cell not in before]
         book.append([*undoing(gone, by, sheet), *_against_responses(book, new)])
-    if earlier and is_next_pile:
-        return [
-            f"{sheet} no longer lists {counted(len(earlier), 'student')}. What it gave them stays."
-        ]
-    return []
+    stay = f"{sheet} no longer lists {counted(len(earlier), 'student')}. What it gave them stays."
+    return [remark for remark in (warning, stay if earlier and is_next_pile else "") if remark]
 
 
 def _cell(entry: Entry) -> Entry:

@@ -101,8 +101,8 @@ def _if_one_student(
     if most >= MANY or several_students(file.path for file in files):
         raise InputError("It holds the work of many students. Grade it by itself, as a class.")
     if most > 1 and (why := several_students((), files, exercises)):
-        rivalry = f"It may hold the work of several students: {why}."
-        return replace(receipt, rivalry=rivalry, disputed=True)
+        cure = "If so, drop it, and grade it by itself as a class."
+        return replace(receipt, crowd=f"It may hold several students' work: {why}. {cure}")
     return receipt
 
 

@@ -51,15 +51,16 @@ def grade_exam(
     own = [folder / INSTRUCTOR, *filter(None, [roster]), *map(Path, exam.private)]
     # Notebooks first, since a mark on a sheet may be for an answer in one.
     sheets, doubts = [path for path in answers if _is_sheet(path)], []
-    downloads = []
+    given, downloads = read_roster(roster) if roster else None, []
     for path in (path for path in answers if path not in sheets):
-        download = open_download(path, own, [r for r in book.receipts().values() if r.files])
+        earlier = [receipt for receipt in book.receipts().values() if receipt.files]
+        download = open_download(path, own, earlier, roster=given or book.roster or exam.roster)
         downloads.append((download.path, read_submissions(download, book.keep)))
         doubts += download.doubts
     with book.transaction():
-        if roster:
+        if given:
             book.set_fact("roster given", True)
-            book.set_fact("roster", read_roster(roster))
+            book.set_fact("roster", given)
         elif exam.roster and not book.fact("roster given", bool):
             book.set_fact("roster", exam.roster)
         set_up(book, exam, BASIS)

@@ -45,7 +45,9 @@ def grade_homework(book: Gradebook, request: Request, workers: Workers) -> tuple
         read_one_student(request.path, known)
     own = [*filter(None, [book.folder, request.roster]), *source.private_paths]
     earlier = book.receipts().values()
-    download = open_download(request.path, own, earlier, one_student=not request.whole_class)
+    download = open_download(
+        request.path, own, earlier, not request.whole_class, roster or book.roster
+    )
     arrivals = read_submissions(download, book.keep, known)
     new = _submissions(book, arrivals)
     every = new | _submissions(book, (r for r in earlier if r.code not in new))

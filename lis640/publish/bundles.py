@@ -11,7 +11,18 @@ from lis640.storage.stored import encode_stored
 from lis640.student.scheme import Scheme
 
 _OTTER = "otter-grader[grading]>=7,<8"
-_RUN_OTTER = 'from otter.run.run_autograder import main\n\nmain("/autograder")\n'
+_RUN_OTTER = """\
+from pathlib import Path
+
+from otter.run.run_autograder import main
+
+root = Path(__file__).resolve().parents[1]
+# The image of `otter grade` has an empty one, which Otter cannot read for a plugin.
+metadata = root / "submission_metadata.json"
+if not (metadata.exists() and metadata.read_bytes().strip()):
+    metadata.write_text("{}")
+main(str(root))
+"""
 _TEST = """\
 from otter.test_files import test_case
 

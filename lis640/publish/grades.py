@@ -24,7 +24,7 @@ from lis640.gradebook.review import Doubt
 from lis640.gradebook.standing import Standing
 from lis640.gradebook.standings import Standings
 from lis640.publish.pages import feedback_page, report_page
-from lis640.publish.uploads import canvas_upload, grade_rows, left_out, moodle_upload
+from lis640.publish.uploads import MOODLE_AGAIN, canvas_upload, grade_rows, left_out, moodle_upload
 from lis640.publish.writing import Files, Record, Writer
 from lis640.storage.spreadsheets import csv_bytes, xlsx_bytes
 from lis640_grader.errors import InputError
@@ -90,6 +90,10 @@ def publish(book: Gradebook, doubts: Sequence[str] = (), every_page: bool = True
             remarks += [f"{name} leaves out {who}: see {REVIEW}." for who in left_out(standings)]
         elif upload.remark:
             remarks.append(upload.remark)
+    if last and MOODLE in listed:
+        remarks.append(MOODLE_AGAIN)
+    if every_page and standings.roster and standings.roster.warning:
+        remarks.append(standings.roster.warning)
     return Publication(standings, review, list(moves.values()), listed, remarks)
 
 

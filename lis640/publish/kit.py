@@ -24,6 +24,7 @@ from lis640_grader.questions.model import ArrayForm, NumberForm, ShapeForm
 
 DRAWS = 20
 _ROOTS = (
+    "lis640.__main__",
     *(f"lis640.cli.{command}" for command in ("check", "progress", "quiz")),
     *(f"lis640.student.notebook.{module}" for module in ("answering", "showing")),
     *(f"lis640.live.{module}" for module in ("checks", "start")),
@@ -69,7 +70,7 @@ def _metadata(package: str, version: str, requirements: list[str]) -> dict[str, 
             *(f"Requires-Dist: {requirement}" for requirement in requirements),
         ],
         "WHEEL": ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"],
-        "entry_points.txt": ["[console_scripts]", "lis640 = lis640.cli:main"],
+        "entry_points.txt": ["[console_scripts]", "lis640 = lis640.__main__:run"],
     }
     return {name: "\n".join([*lines, ""]).encode() for name, lines in texts.items()}
 

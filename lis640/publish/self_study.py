@@ -1,6 +1,5 @@
 """Writes one notebook or script, for use with the full package."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ from lis640.assessment.source import Source
 from lis640.publish.notebooks import Handout, topic_title
 from lis640.publish.setup_cell import setup_cell
 from lis640.render.cells import ipynb_bytes, script_bytes
-from lis640.storage.files import write_atomically
+from lis640.storage.files import path_from, write_atomically
 from lis640_grader.errors import InputError
 
 _WRITERS = {".ipynb": ipynb_bytes, ".py": script_bytes}
@@ -22,7 +21,7 @@ def write_notebook(targets: Sequence[str], out: Path, solved: bool, force: bool)
     if out.suffix.lower() not in _WRITERS:
         raise InputError(f"{out} must end in .ipynb or .py.")
     handout, path = _handout(targets, solved)
-    beside = Path(os.path.relpath(path, out.parent)).as_posix() if path else ""
+    beside = path_from(path, out.parent) if path else ""
     cells = handout.cells(setup_cell(None, assignment=beside))
     content = _WRITERS[out.suffix.lower()](cells)
     if out.is_file() and out.stat().st_size and not force and out.read_bytes() != content:

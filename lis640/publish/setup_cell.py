@@ -12,10 +12,15 @@ _TITLE = "# @title Run this cell first\n"
 _INSTALL = '''\
 def set_up(kit):
     """Installs this assignment's checker from the .whl file beside the notebook."""
-    import importlib.metadata, importlib.util, pathlib, subprocess, sys
+    import importlib.metadata, importlib.util, pathlib, platform, subprocess, sys
 
     if importlib.util.find_spec("lis640_exercises"):
         return  # The full package is installed, and reads the .whl file by itself.
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        raise RuntimeError(
+            "The PyTorch that this needs does not run on an Intel Mac, nor in an Intel build of "
+            "Python. Open this notebook on Colab instead: https://colab.research.google.com"
+        )
     wheels = sorted(pathlib.Path().glob(kit + "-*-any.whl"), key=lambda w: -w.stat().st_mtime)
     installed = [found.version for found in importlib.metadata.distributions(name=kit)]
     if wheels and wheels[0].name.split("-")[1] not in installed:

@@ -8,9 +8,15 @@ from lis640.assessment.roster import Roster, columns, fold, maximum_column
 from lis640.gradebook.standing import Standing
 from lis640.gradebook.standings import Standings
 from lis640.render.words import counted
-from lis640.storage.spreadsheets import Value, csv_bytes, number_text
+from lis640.storage.spreadsheets import Value, Verbatim, csv_bytes, number_text
 
 _NUMBER = re.compile(r"\d+([.,]\d+)?([Ee]\+?\d\d?)?")
+_RUNS = re.compile(r"\s*(=|[@+-].*[(|!])", re.DOTALL)
+MOODLE_AGAIN = (
+    "Moodle skips a row whose grade is newer than its worksheet. If you have uploaded moodle.csv "
+    'before, tick "Allow updating records that have been modified more recently in Moodle than in '
+    'the spreadsheet" this time, or pass a fresh worksheet to `lis640 report --roster` first.'
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ def left_out(standings: Standings) -> list[str]:
     """Words for the submissions whose grade no LMS will get, if there are any."""
     from_lms, count = standings.roster and standings.roster.lms, 0
     for student in standings.students:
-        if student.receipt:
+        if student.receipt and not student.is_excused:
             is_known = student.person if from_lms else student.receipt.lms == "Canvas"
             count += not is_known or student.final_score is None
     words = f"{counted(count, 'submission')} with no final grade or no student in the LMS"
@@ -54,7 +60,9 @@ def canvas_upload(standings: Standings) -> Upload:
     title = re.sub("(Final|Current) Score", r"\1 score", standings.outline.title) or "lis640"
     graded, roster = [s for s in standings.students if s.final_score is not None], standings.roster
     if roster and roster.lms == "Canvas":
-        return _canvas_from_gradebook(standings.points, graded, roster, title)
+        found, is_sure = standings.canvas_columns
+        column = found[0] if is_sure else None
+        return _canvas_from_gradebook(standings.points, graded, roster, title, column)
     rows: list[list[Value]] = [
         [s.name or s.id, s.id, "", s.score]
         for s in graded
@@ -68,20 +76,22 @@ def canvas_upload(standings: Standings) -> Upload:
 
 
 def _canvas_from_gradebook(
-    points: float, graded: Sequence[Standing], roster: Roster, title: str
+    points: float, graded: Sequence[Standing], roster: Roster, title: str, column: int | None
 ) -> Upload:
     header, kept = roster.rows[0], columns(roster.rows[0], "section")[0] + 1
     possible = next((row for row in roster.rows if fold(row[0]) == "pointspossible"), None)
-    titles = [fold(re.sub(r"\W\d+\W$", "", text)) for text in header]
-    matching = [index for index in range(kept, len(header)) if titles[index] == fold(title)]
     maximum, remark = "", f"Canvas will ask which assignment the column '{title}' is."
-    if len(matching) == 1:
-        title, maximum = header[matching[0]], possible[matching[0]] if possible else ""
+    if column is not None:
+        title, maximum = header[column], possible[column] if possible else ""
         remark = _scaling(points, maximum)
     rows = [
-        [*header[:kept], title],
+        [*header[:kept], title if column is None else Verbatim(title)],
         ["Points Possible", *[""] * (kept - 1), maximum or number_text(points)],
-        *([*roster.rows[s.person.row][:kept], _scaled(s, maximum)] for s in graded if s.person),
+        *(
+            [*map(_returned, roster.rows[s.person.row][:kept]), _scaled(s, maximum)]
+            for s in graded
+            if s.person
+        ),
     ]
     return Upload(csv_bytes(rows, ";" if "," in maximum else ","), remark)
 
@@ -99,7 +109,9 @@ def moodle_upload(standings: Standings) -> Upload:
             None, "The worksheet has no Maximum Grade in points, so it was not filled in."
         )
     grade = next(iter(columns(roster.rows[0], "grade")), column - 1)
-    rows, maximum = [list(row) for row in roster.rows], roster.rows[roster.people[0].row][column]
+    # Moodle reads the last column, of feedback, back in. No student writes there.
+    rows = [[*map(_returned, row[:-1]), Verbatim(row[-1])] for row in roster.rows]
+    maximum = roster.rows[roster.people[0].row][column]
     for standing in students:
         if standing.person and standing.final_score is not None:
             # Moodle skips a grade above the maximum.
@@ -109,6 +121,11 @@ def moodle_upload(standings: Standings) -> Upload:
     return Upload(
         csv_bytes(filter(any, rows)), (_scaling(standings.points, maximum) + capped).strip()
     )
+
+
+def _returned(cell: str) -> str:
+    """As the LMS gave it, unless a spreadsheet would run it: students write some cells."""
+    return cell if _RUNS.match(cell) else Verbatim(cell)
 
 
 def _points(text: str) -> float:

@@ -40,6 +40,14 @@ def create_once(path: Path, fill: Callable[[Path], object]) -> None:
                 draft.replace(path)
 
 
+def path_from(path: Path, folder: Path) -> str:
+    """The way to `path` from `folder`."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another drive
+        return path.resolve().as_posix()
+
+
 def safe_stem(name: str, taken: Container[str]) -> str:
     """A file name that is safe on every system, and differs from the case-folded `taken`."""
     stem = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFKC", name))[:50].strip(".-") or "_"

@@ -26,16 +26,23 @@ Rows = list[list[str]]
 Value = str | float | None
 
 
-def read_sheets(path: Path) -> list[Rows]:
+class Verbatim(str):
+    """A cell of an LMS's own, which must go back to it as it came."""
+
+
+def read_sheets(path: Path) -> tuple[list[Rows], str]:
     """The cells of a CSV file, or of each visible sheet of a workbook, as trimmed text.
 
     Empty rows stay, so that a row's index gives its number. All rows have the same length.
+    With them comes a warning, if the text is not Unicode and so may have been misread.
     """
     data = read_file(path, Limits(file_bytes=MAX_BYTES))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old or locked Excel file. Save it as .xlsx or as CSV.")
-    sheets = _workbook(path, data) if data.startswith(b"PK\x03\x04") else [_csv(path, data)]
-    return [_tidy(path, rows) for rows in sheets]
+    if data.startswith(b"PK\x03\x04"):
+        return [_tidy(path, rows) for rows in _workbook(path, data)], ""
+    text, warning = _text(path, data)
+    return [_tidy(path, _csv(path, text))], warning
 
 
 def csv_bytes(rows: Iterable[Sequence[Value]], separator: str = ",") -> bytes:
@@ -72,20 +79,36 @@ def number_text(number: float) -> str:
 def _csv_cell(value: Value) -> str:
     if not isinstance(value, str):
         return "" if value is None else number_text(value)
+    if isinstance(value, Verbatim):
+        return value
     text = _CONTROLS.sub("?", value)
     return f"'{text}" if _FORMULA.match(value) else text
 
 
-def _csv(path: Path, data: bytes) -> Rows:
+def _text(path: Path, data: bytes) -> tuple[str, str]:
+    """No library tells one old code page from another in so little text, so none is guessed."""
     from charset_normalizer import from_bytes
 
     readings = from_bytes(data, threshold=math.inf, cp_isolation=["utf_8", "utf_16", "cp1252"])
     text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if text is None or "\0" in str(text):
+    if "\0" in (data.decode("latin-1") if text is None else str(text)):
         raise InputError(f"{path} is not a CSV file or an .xlsx workbook. Save it as CSV UTF-8.")
+    if text is not None and (text.encoding != "cp1252" or data.isascii()):
+        return str(text), ""
+    odd = re.search(rb"[\w '-]*[\x80-\xff][^,;\t\r\n\"]*", data)
+    shown = odd[0][:60].decode("cp1252", "replace").strip() if odd else ""
+    warning = (
+        f"{path.name} is not Unicode text, so names may be misread: one is read as '{shown}'. "
+        "Save it as CSV UTF-8, or as .xlsx."
+    )
+    if text is None:
+        raise InputError(warning)
+    return str(text), warning
 
+
+def _csv(path: Path, text: str) -> Rows:
     def rows(separator: str, count: int) -> Rows:
-        lines = io.StringIO(str(text), newline="")
+        lines = io.StringIO(text, newline="")
         return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), count))
 
     try:
