@@ -15,14 +15,14 @@ from lis640.storage.stored import digest
 from lis640_grader.errors import InputError
 from lis640_grader.sandbox import Limits
 
-FORMAT = 1
+FORMAT, MAX_POINTS = 1, 10_000
 # What TOML makes of \frac, \beta, \theta, \rho and \nabla.
 _EATEN_MACRO = re.compile(
     r"[\f\x08\r][a-z]+|\$[^$\n]*?(?P<macro>\t[a-z]+|\n(?:abla|eq|u|e)(?![a-z]))(?=[^$\n]*\$)"
 )
 _NOT_ON_PAPER = ("gpu", "due", "late", "extensions", "timezone")
 
-Points = Annotated[float, Meta(gt=0, le=10_000)]
+Points = Annotated[float, Meta(gt=0, le=MAX_POINTS)]
 Prose = Annotated[str, Meta(max_length=20_000)]
 Title = Annotated[str, Meta(max_length=200)]
 Names = str | list[str]
@@ -50,8 +50,8 @@ class WrittenTable(Struct, frozen=True, forbid_unknown_fields=True):
             else replace(item, text=prose(item.text))
             for item in ([self.rubric] if isinstance(self.rubric, str) else self.rubric)
         )
-        if not all(abs(item.points or 0) <= 10_000 for item in rubric):
-            raise InputError(f"The rubric of {name} has points that are not from -10000 to 10000.")
+        if not all(abs(item.points or 0) <= MAX_POINTS for item in rubric):
+            raise InputError(f"The rubric of {name} has an item of over {MAX_POINTS:,} points.")
         points = self.points or default_points
         return WrittenTask(name, points, prose(self.prompt), rubric, self.lines)
 
@@ -75,7 +75,7 @@ class Settings(_Lists, frozen=True):
     sections: list[SectionTable] = []
     instructions: Prose = ""
     include: Names = []
-    points: dict[str, Annotated[float, Meta(ge=0, le=10_000)]] = {}
+    points: dict[str, Annotated[float, Meta(ge=0, le=MAX_POINTS)]] = {}
     limits: LimitsTable = LimitsTable()
     gpu: bool = False
     due: Any = None  # a time or a day

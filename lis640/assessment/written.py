@@ -8,17 +8,17 @@ import re
 from lis640.storage.stored import digest
 
 TOKEN = "lis640-cell"
-_LABEL = re.compile(rf"<!-- {TOKEN}(?: (\w+) ([0-9a-f]{{8}}))? -->")
+_LABEL = re.compile(rf"<!-- {TOKEN}(?: (\w+))? ([0-9a-f]{{8}}) -->")
 
 
 def labelled(markdown: str, task: str = "") -> str:
     """With a `task`, the cell is its prompt. Any other of ours ends the response above it."""
-    about = f" {task} {_fingerprint(markdown)}" if task else ""
-    return f"{markdown.strip()}\n\n<!-- {TOKEN}{about} -->"
+    about = f"{task} {_fingerprint(markdown)}".strip()
+    return f"{markdown.strip()}\n\n<!-- {TOKEN} {about} -->"
 
 
 def read_label(markdown: str) -> tuple[str, str] | None:
-    """The task whose prompt this is, and its text if the student has typed into it."""
+    """The task, if this is its prompt, and the text, if the student has typed into it."""
     if not (label := _LABEL.search(markdown)):
         return None
     text = _LABEL.sub("", markdown).strip()

@@ -28,11 +28,19 @@ def _numbers(_context: click.Context, _option: click.Parameter, typed: str) -> l
     help="Give a written task the points of these items of its rubric.",
 )
 @click.option("--add", type=float, help="Add these points, or take them off.")
-@click.option("--comment", default="", help="Put this on the feedback page.")
-@click.option("--seen", is_flag=True, help="Settle the review entries, and change no points.")
+@click.option(
+    "--comment", default="", help="For the feedback page. With --seen alone, for the record."
+)
+@click.option(
+    "--seen",
+    is_flag=True,
+    help="Settle the review entries. With a score: replace other people's marks.",
+)
 @click.option("--submitted", metavar="TIME", default="", help="Say when it was handed in.")
 @click.option("--is", "person", metavar="ROSTER_ID", default="", help="Say whose work it is.")
-@click.option("--undo", is_flag=True, help="Take back your adjustments and comments, or a drop.")
+@click.option(
+    "--undo", is_flag=True, help="Take back your adjustments, or else others', or a drop."
+)
 @click.option("--drop", is_flag=True, help="Take the submission out of the grades.")
 @by_option
 @json_option
@@ -65,7 +73,8 @@ def command(
 
     from ._summary import show_adjusted
 
-    others = [given for given in (seen, submitted, person) if given]
+    overrules = seen and (score is not None or bool(rubric))
+    others = [given for given in (seen and not overrules, submitted, person) if given]
     is_mark = (score, add) != (None, None) or bool(rubric or (comment and not others))
     if bool(students) == bool(group) or (group and task):
         raise click.UsageError("Name some students, or else a --group.")
@@ -87,8 +96,8 @@ def command(
             made = adjuster.set_time(book, submitted, comment)
         elif person:
             made = adjuster.identify(book, person, comment)
-        elif seen:
+        elif seen and not overrules:
             made = adjuster.see(book, comment)
         else:
-            made = adjuster.mark(book, score, add or 0, comment, rubric)
+            made = adjuster.mark(book, score, add or 0, comment, rubric, seen)
         show_adjusted(publish(book, every_page=False), made, as_json)

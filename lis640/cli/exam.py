@@ -75,10 +75,10 @@ def grade(
 
     from ._summary import show
 
-    exam = exam_to_grade(folder, answers)
+    exam, on_times = exam_to_grade(folder, answers)
     with open_gradebook(folder / GRADES) as book, Workers(trust, cluster=cluster) as workers:
         marked, doubts = grade_exam(book, exam, answers, roster, by, workers)
-        show(publish(book, doubts), as_json, marked)
+        show(publish(book, [*on_times, *doubts]), as_json, marked)
 
 
 command.add_command(regrade.command)

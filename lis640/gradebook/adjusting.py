@@ -11,7 +11,17 @@ from lis640.assessment.model import RubricItem, WrittenTask
 from lis640.assessment.times import readings_of
 from lis640.gradebook.book import Gradebook
 from lis640.gradebook.groups import wrong_answers
-from lis640.gradebook.ledger import Drop, Entry, HandedIn, HandMark, Identity, Seen, undoing
+from lis640.gradebook.ledger import (
+    Drop,
+    Entry,
+    HandedIn,
+    HandMark,
+    Identity,
+    Seen,
+    Undo,
+    is_by,
+    undoing,
+)
 from lis640.gradebook.linking import link
 from lis640.gradebook.marks import Terms, rescaled
 from lis640.gradebook.receipts import Receipt
@@ -37,8 +47,9 @@ class Adjuster:
         add: float = 0,
         comment: str = "",
         ticks: Sequence[int] = (),
+        seen: bool = False,
     ) -> list[Entry]:
-        """`ticks` are the numbers of rubric items, which give the score."""
+        """`ticks` are rubric items, which give the score. With `seen`, that replaces anyone's."""
         if not all(math.isfinite(number) for number in (score or 0, add)):
             raise InputError("Points must be a number.")
         comment = comment.encode(errors="replace").decode()
@@ -47,7 +58,7 @@ class Adjuster:
             made = HandMark(score=score, add=add, comment=comment, group=self.group, by=self.by)
             if ticks:
                 made = _by_rubric(made, student.among.terms.get(task), ticks)
-            yield from self._marks(student, _placed(made, student, task))
+            yield from self._marks(student, _placed(made, student, task), seen)
 
         return self._append(book, entries)
 
@@ -60,7 +71,10 @@ class Adjuster:
             asked = [mark for mark in marks if mark.group == self.group]
             marks = asked if self.group else asked or marks
             drops = [e for e in on_task if isinstance(e, Drop) and student in student.among.dropped]
-            own = [mark for mark in marks if mark.by in (self.by, "")]
+            own = [mark for mark in marks if is_by(mark, self.by)]
+            last = student.among.ledger.last_on.get((student.key, task))
+            if isinstance(last, Undo) and is_by(last, self.by):
+                marks = own  # the same command again must not go on to another's
             others = [e for e in on_task if isinstance(e, Seen | HandedIn | Identity)]
             return undoing(drops or own or marks or ([] if self.group else others[-1:]), self.by)
 
@@ -153,28 +167,23 @@ class Adjuster:
             raise unknown_name("task", task, known - {""})
         return students, task
 
-    def _marks(self, student: Standing, made: HandMark) -> Iterator[HandMark]:
+    def _marks(self, student: Standing, made: HandMark, seen: bool) -> Iterator[HandMark]:
         """Nothing, if the very same mark stands already."""
         decision = student.marks[made.task].decision if made.task else student.total
         marks = [entry for entry in student.entries_on(made.task) if isinstance(entry, HandMark)]
         rivals = [m for m in marks if m.changes_points and bool(m.group) == bool(made.group)]
-        twins = [mark for mark in student.adjustments if _is_repeat(made, mark)]
-        is_shown = bool(decision.conflict) and all(
-            entry.at is None or entry.at < self.since for entry in decision.conflict
-        )
-        if made.score is None:
-            replaced = twins
-            stands = any(_is_current(twin, made) for twin in twins)
-        else:
-            # Another person's mark for the same response stays, to be seen as a conflict.
-            replaced = [
-                mark
-                for mark in rivals
-                if is_shown or mark.by in ("", self.by) or student.is_outdated(mark)
-            ]
-            last = [mark for mark in twins if mark in decision.marks[-1:] or made.group]
-            stands = not is_shown and any(_is_current(twin, made) for twin in last)
-        if not stands:
+        replaced = twins = [mark for mark in student.adjustments if _is_repeat(made, mark)]
+        if made.score is not None:
+            # Another person's mark for the same response stays, to be shown as a conflict.
+            is_shown = all(e.at is None or e.at < self.since for e in decision.conflict)
+            saw_all = seen or (decision.conflict and is_shown)
+            own = [mark for mark in rivals if is_by(mark, self.by)]
+            replaced = (
+                rivals if saw_all else [m for m in rivals if m in own or student.is_outdated(m)]
+            )
+            signed = [mark for mark in own if not mark.sheet]
+            twins = [] if seen and decision.conflict else [m for m in twins if m in signed[-1:]]
+        if not any(_is_current(twin, made) for twin in twins):
             numbers = {number for mark in replaced for number in (mark.number, *mark.replaces)}
             yield replace(made, replaces=tuple(sorted(numbers)))
 
@@ -224,7 +233,7 @@ def _by_rubric(made: HandMark, terms: Terms | None, ticks: Sequence[int]) -> Han
 def _is_repeat(made: HandMark, earlier: HandMark) -> bool:
     """Whether the same command made both."""
     ours, theirs = ((m.task, m.score, m.add, m.comment, m.group, m.ticked) for m in (made, earlier))
-    return ours == theirs and earlier.by in (made.by, "")
+    return ours == theirs and is_by(earlier, made.by)
 
 
 def _is_current(earlier: HandMark, made: HandMark) -> bool:

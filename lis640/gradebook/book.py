@@ -1,5 +1,6 @@
 """The gradebook: one SQLite file that many processes use at once, in short transactions."""
 
+import itertools
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -104,18 +105,26 @@ class Gradebook:
         if self.folder is None:
             return path.name
         with self.transaction(flush=False):
-            places = self.fact("places", dict[str, tuple[str, str]]) or {}
-            here = str(path), path_from(path, self.folder.resolve())
-            known = (name for way in (1, 0) for name in places if places[name][way] == here[way])
-            tails = ("/".join(path.parts[-size:]) for size in range(1, len(path.parts)))
-            name = next(known, None) or next((t for t in tails if t not in places), str(path))
+            places, here = self._places, [path_from(path, self.folder.resolve()), str(path)]
+            known = (name for way in here for name in places if way in places[name])
+            numbered = (f"{path.name} ({number})" for number in itertools.count(2))
+            names = itertools.chain([path.name, f"{path.parent.name}/{path.name}"], numbered)
+            name = next(known, None) or next(name for name in names if name not in places)
             self.set_fact("places", places | {name: here})
         return name
 
-    def places(self) -> list[Path]:
-        """Where each sheet and download was last seen, and where it is if it has moved with us."""
-        places = (self.fact("places", dict[str, tuple[str, str]]) or {}).values()
-        return [(self.folder or Path()) / way for ways in places for way in ways]
+    def retire(self, name: str) -> None:
+        """The file in its place is another one from now on."""
+        self.set_fact("places", self._places | {name: []})
+
+    def places(self, name: str = "") -> list[Path]:
+        """Where one sheet or download, or each, was last seen, and would be if it moved with us."""
+        ways = (way for own, ways in self._places.items() if name in ("", own) for way in ways)
+        return [(self.folder or Path()) / way for way in ways]
+
+    @property
+    def _places(self) -> dict[str, list[str]]:
+        return self.fact("places", dict[str, list[str]]) or {}
 
     def receipts(self) -> dict[str, Receipt]:
         rows = self.database.execute("SELECT student, receipt FROM receipts ORDER BY student")

@@ -172,6 +172,11 @@ class Ledger:
         marks = (entry for entry in self.in_force if isinstance(entry, HandMark))
         return {number for mark in marks for number in mark.replaces}
 
+    @cached_property
+    def last_on(self) -> dict[tuple[str, str], Entry]:
+        """By student and task."""
+        return {(entry.student, entry.task): entry for entry in self.entries}
+
     def fate_of(self, entry: Entry) -> str:
         """Why it no longer counts, or nothing."""
         if entry.number in self.undone:
@@ -183,6 +188,11 @@ def author_of(entry: Entry) -> str:
     if entry.by and entry.sheet:
         return f"{entry.by}, in {entry.sheet}"
     return entry.by or entry.sheet or "a grader"
+
+
+def is_by(entry: Entry, name: str) -> bool:
+    """An entry that nobody signed is anyone's."""
+    return entry.by.casefold() in ("", name.casefold())
 
 
 def undoing(entries: Iterable[Entry], by: str = "", sheet: str = "") -> list[Entry]:

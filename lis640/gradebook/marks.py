@@ -7,7 +7,7 @@ from dataclasses import replace
 from msgspec import Struct, structs
 
 from lis640.assessment.model import Task
-from lis640.gradebook.ledger import Entry, HandMark, PaperAnswer, Ruling, author_of
+from lis640.gradebook.ledger import Entry, HandMark, PaperAnswer, Ruling, author_of, is_by
 from lis640.gradebook.receipts import Response
 from lis640_grader.result import ExerciseResult
 
@@ -26,7 +26,7 @@ class Decision(Struct, frozen=True):
     """What people have made of one task, or of a total."""
 
     score: float | None = None  # None where they have left it as it was
-    marks: tuple[HandMark, ...] = ()  # those that give points, oldest first
+    marks: tuple[HandMark, ...] = ()  # those that give points, in the order that they apply
     comments: tuple[str, ...] = ()
     conflict: tuple[Entry, ...] = ()
     obstacle: str = ""  # why there is no mark
@@ -80,9 +80,9 @@ def mark_of(
     marks = [entry for entry in entries if isinstance(entry, HandMark)]
     decision = decide(marks, None if judged.status == "pending" else judged.score, points)
     if terms.free_since:
+        decision = _after_full_marks(decision, marks, judged.score, terms)
         message = "Everyone gets full marks for this."
         judged = ExerciseResult(judged.name, "passed", points, points, message=message)
-        decision = _after_full_marks(decision, marks, terms)
     elif judged.status == "missing":
         decision = _against_blanks(decision, entries)
     return Mark(_decided(judged, decision), judged, response, decision)
@@ -96,6 +96,8 @@ def decide(marks: Sequence[HandMark], base: float | None, points: float) -> Deci
     own = [mark for mark in counted if not mark.group]
     if any(mark.score is not None for mark in own):
         counted = own
+    # Sheets and groups give what a person then builds on, whenever they are corrected.
+    counted.sort(key=lambda mark: not (mark.sheet or mark.group))
     decision = Decision(None, tuple(counted), _comments(marks))
     score = base
     for mark in counted:
@@ -124,21 +126,30 @@ def is_same_score(one: float, other: float | None) -> bool:
 
 
 def _without_outranked(marks: Sequence[HandMark]) -> list[HandMark]:
-    """A group's points do not reach a student who has been given points of their own."""
-    own = min((m.number for m in marks if m.changes_points and not m.group), default=math.inf)
-    return [m for m in marks if not (m.group and m.changes_points and m.number > own)]
+    """A group's points do not reach a student who had their own first, or has a score of their own.
+
+    Points added to a group's score stay added to it when that is corrected.
+    """
+    pointed = [mark for mark in marks if mark.changes_points]
+    own = [m.number for m in pointed if not m.group and (m is pointed[0] or m.score is not None)]
+    return [m for m in marks if not (m.group and m.changes_points and own and m.number > own[0])]
 
 
 def _comments(marks: Sequence[HandMark]) -> tuple[str, ...]:
-    """The comment on a score goes when a new score with a new comment replaces it."""
-    outdated = {number for mark in marks if mark.comment for number in mark.replaces}
-    shown = (m for m in marks if m.comment and (m.score is None or m.number not in outdated))
-    return tuple(dict.fromkeys(mark.comment for mark in shown))
+    """The comment on a score goes when another person, or another comment, replaces that."""
+
+    def is_overruled(old: HandMark) -> bool:
+        newer = (mark for mark in marks if old.number in mark.replaces)
+        return old.score is not None and any(m.comment or not is_by(old, m.by) for m in newer)
+
+    return tuple(dict.fromkeys(m.comment for m in marks if m.comment and not is_overruled(m)))
 
 
 def _in_conflict(decision: Decision, entries: Sequence[Entry]) -> Decision:
     shown = "; ".join(f"{entry.words} ({author_of(entry)})" for entry in entries)
-    why = f"Its marks conflict: {shown}. The next score replaces them all."
+    why = (
+        f"Its marks conflict: {shown}. A new score, or yours again with --seen, replaces them all."
+    )
     return structs.replace(decision, score=None, conflict=tuple(entries), obstacle=why)
 
 
@@ -152,11 +163,13 @@ def _against_blanks(decision: Decision, entries: Sequence[Entry]) -> Decision:
     return decision
 
 
-def _after_full_marks(decision: Decision, marks: Sequence[HandMark], terms: Terms) -> Decision:
+def _after_full_marks(
+    decision: Decision, marks: Sequence[HandMark], judged: float, terms: Terms
+) -> Decision:
     """A bonus from before the ruling stays. Only an adjustment made since can take points off."""
     before = [mark for mark in marks if mark.number < terms.free_since or mark.sheet]
     since = [mark for mark in marks if mark not in before]
-    bonus = decide(before, 0, terms.points)
+    bonus = decide(before, judged, terms.points)
     if not any(mark.changes_points for mark in since) and (bonus.score or 0) > terms.points:
         return structs.replace(bonus, comments=decision.comments)
     base = max(terms.points, bonus.score or 0)

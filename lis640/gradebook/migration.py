@@ -12,10 +12,11 @@ import msgspec
 from msgspec.structs import replace
 
 from lis640.assessment.late import LatePolicy
-from lis640.assessment.model import Assessment, ExerciseTask, Outline, Section
+from lis640.assessment.model import INSTRUCTOR, Assessment, ExerciseTask, Outline, Section
 from lis640.gradebook.book import SCHEMA, Gradebook, Setup
 from lis640.gradebook.ledger import Drop, Entry, HandMark, PaperVersion, Ruling, undoing
 from lis640.gradebook.linking import Link
+from lis640.gradebook.marks import terms_of
 from lis640.gradebook.on_paper import cell_entries, paper_of
 from lis640.gradebook.receipts import Receipt, Response
 from lis640.gradebook.standing import Standing
@@ -136,7 +137,11 @@ class _Migration:
         path = Path(old_path)
         if self.exam and (folder := self.book.exam_folder):
             before, now = Path(self.exam.private[0]).parent, self.exam.source_near(folder).parent
-            path = now / path.relative_to(before) if path.is_relative_to(before) else path
+            _, inside, rest = path.as_posix().rpartition(f"/{INSTRUCTOR}/")
+            if inside and (folder / INSTRUCTOR / rest).exists():
+                path = folder / INSTRUCTOR / rest
+            elif path.is_relative_to(before):
+                path = now / path.relative_to(before)
         return self.book.name_for(path)
 
     def _sheet_entries(self, receipt: Receipt, old_digest: str) -> Iterator[Entry]:
@@ -174,7 +179,7 @@ class _Migration:
             if (work, seed, version) == current and id in students and task in standings.terms:
                 student, old = students[id], msgspec.json.decode(mark)
                 assert student.receipt
-                result = _result(old)
+                result = _result(old, is_hidden=bool(standings.terms[task].free_since))
                 text = result.code if old["pending"] or old["by_hand"] else ""
                 response = Response(text, source=student.receipt.download, digest=student.digest)
                 found = student.basis(task), response, result
@@ -197,7 +202,8 @@ class _Migration:
 
     def _hand_mark(self, old: Old, standings: Standings, students: dict[str, Standing]) -> HandMark:
         task, student = old["item"], students.get(old["student"])
-        terms = standings.terms.get(task)
+        known = (own for own in standings.outline.tasks if own.name == task)  # dropped ones too
+        terms = next((terms_of(own, standings.ledger.rulings) for own in known), None)
         made = HandMark(
             old["score"],
             old["add"],
@@ -212,23 +218,25 @@ class _Migration:
             made = replace(made, response=student.digest)
         if not (student and terms and made.changes_points):
             return made
-        mark = student.marks[task]
-        if made.score is None and (mark.score is None or mark.decision.marks):
-            made = replace(made, score=mark.score or 0)
+        on_sheets = [e.number for e in student.entries_on(task) if isinstance(e, HandMark)]
+        made = made if made.score is None else replace(made, replaces=tuple(on_sheets))
+        if (mark := student.marks.get(task)) is None:
+            return made
+        if made.score is None and mark.score is None:
+            made = replace(made, score=0)
         is_automatic = mark.score is not None and not mark.decision.marks
         return replace(
             made,
             group=made.group if is_automatic else "",
             was=old["was"] if is_automatic else None,
-            replaces=tuple(entry.number for entry in mark.decision.marks),
         )
 
 
-def _result(old: Old) -> ExerciseResult:
-    """A sheet's mark had taken the place of the judge's, which the next run makes."""
+def _result(old: Old, is_hidden: bool) -> ExerciseResult:
+    """A sheet's mark, or full marks, stood in place of the judge's. The next run makes that."""
     result = msgspec.convert(old["result"], ExerciseResult)
-    if old["by_hand"] or old["pending"]:
-        message = BY_HAND if old["by_hand"] else old["review"]
+    if is_hidden or old["by_hand"] or old["pending"]:
+        message = old["review"] or BY_HAND
         return changed(result, status="pending", score=0, message=message)
     return result
 

@@ -8,6 +8,8 @@ from msgspec import Struct
 from lis640.assessment.roster import Lms
 from lis640_grader.reading import Submission
 
+ELSEWHERE = ""  # in place of a task, for the prose and plots that stand under none
+
 
 class Receipt(Struct, frozen=True, omit_defaults=True):
     """One student's submission: whose it is, when and where it came from, and what it holds."""

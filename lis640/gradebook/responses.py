@@ -4,12 +4,14 @@ import msgspec
 from msgspec.structs import replace
 
 from lis640.assessment.model import ExerciseTask, WrittenTask
-from lis640.gradebook.receipts import Response
+from lis640.gradebook.book import Gradebook
+from lis640.gradebook.receipts import Receipt, Response
 from lis640.gradebook.standing import Standing
 from lis640.storage.stored import digest_of
 from lis640.student.answers import Typed, typed_answers
 
 MAX_TEXT = 100_000  # characters of a response. The whole notebook is kept too.
+_MISPLACED = "It is blank, but the answer may be elsewhere in the notebook, or in another file."
 
 
 def code_response(student: Standing) -> Response:
@@ -25,8 +27,11 @@ def responses_of(student: Standing) -> dict[str, Response]:
         return {}
     receipt, of_code = student.receipt, code_response(student)
     typed = typed_answers(student.submission, blanks=True)
-    stored = student.among.book.content(receipt.written)
-    under = msgspec.msgpack.decode(stored, type=dict[str, Response]) if stored else {}
+    under, read = written_in(student.among.book, receipt), student.submission.files
+    is_unread = (not any(file.path.startswith(name) for file in read) for name in receipt.files)
+    has_more = under.keys() - {task.name for task in student.among.outline.written} or any(
+        is_unread
+    )
     found = {}
     for task in student.among.outline.tasks:
         answer, more = typed.get(task.name), Response()
@@ -36,8 +41,16 @@ def responses_of(student: Standing) -> dict[str, Response]:
         if isinstance(task, ExerciseTask):
             found[task.name] = of_code
         elif answer or more != Response():
-            found[task.name] = _joined(of_code, answer or Typed(""), more)
+            found[task.name] = response = _joined(of_code, answer or Typed(""), more)
+            if isinstance(task, WrittenTask) and has_more and not response.digest:
+                found[task.name] = replace(response, problem=_MISPLACED)
     return found
+
+
+def written_in(book: Gradebook, receipt: Receipt) -> dict[str, Response]:
+    """What the student added to their notebook, by the task that it stands under."""
+    stored = book.content(receipt.written)
+    return msgspec.msgpack.decode(stored, type=dict[str, Response]) if stored else {}
 
 
 def _joined(origin: Response, answer: Typed, more: Response) -> Response:

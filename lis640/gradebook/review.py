@@ -57,11 +57,14 @@ def _of_submission(student: "Standing") -> Iterator[Doubt]:
     if (receipt := student.receipt) is None:
         return
     yield from map(Doubt, (student.link.doubt, *receipt.doubts))
-    is_decided = not all(map(student.is_outdated, student.total.marks))
+    fixed = student.total.fixed_by
+    is_decided = bool(fixed and not student.is_outdated(fixed))
     yield Doubt(receipt.rivalry, holds=receipt.disputed and not is_decided)
     if is_decided:
         return
-    yield from (Doubt(student.problem), Doubt(receipt.crowd, holds=True))
+    is_all_by_hand = all(mark.decision.fixed_by for mark in student.marks.values())
+    yield Doubt(student.problem, holds=student.status == "unreadable" and not is_all_by_hand)
+    yield Doubt(receipt.crowd, holds=True)
     if student.lateness.doubt and student.earned:
         cure = "Give the time with: adjust ID --submitted TIME, or in a roster column `submitted`."
         yield Doubt(f"{student.lateness.doubt} {cure}", holds=True)
@@ -100,15 +103,16 @@ def _of_result(student: "Standing", name: str, mark: Mark) -> Iterator[Doubt]:
 
 def _of_hand_marks(student: "Standing", name: str, mark: Mark) -> Iterator[Doubt]:
     made, judged, what = _leading(mark.decision), mark.judged, f"The adjustment for {name}"
+    deserves_more = made.score is not None and judged.score > mark.result.score
     if student.is_outdated(made):
         # Nothing else vouches for the mark of a written answer that has changed.
-        holds = isinstance(student.among.terms[name].task, WrittenTask)
+        holds = deserves_more or isinstance(student.among.terms[name].task, WrittenTask)
         yield Doubt(_outdated(what, made), name, holds)
     elif made.was is not None and name in student.results and judged.status != "pending":
         was = rescaled(made.was, made.out_of, judged.max_score)
         if not is_same_score(was, judged.score):
             change = f"the automatic score was {was:g}, which is now {judged.score:g}"
-            yield Doubt(f"{what} was made when {change}. It still applies.", name)
+            yield Doubt(f"{what} was made when {change}. It still applies.", name, deserves_more)
 
 
 def _of_total(student: "Standing") -> Iterator[Doubt]:

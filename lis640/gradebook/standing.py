@@ -18,6 +18,7 @@ from lis640.gradebook.review import Doubt, doubts_about
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Submission
 from lis640_grader.result import ExerciseResult
+from lis640_grader.result import Status as ResultStatus
 
 if TYPE_CHECKING:
     from lis640.gradebook.standings import Standings
@@ -125,11 +126,18 @@ class Standing:
 
     @cached_property
     def marks(self) -> dict[str, Mark]:
+        # A mark for one task of an exam shows that there is a paper, with more on it.
+        has_paper = (
+            self.among.outline.is_exam
+            and not self.receipt
+            and any(m.task for m in self.adjustments if m.changes_points)
+        )
+        status: ResultStatus = "pending" if has_paper else "error"
         marks = {}
         for name, terms in self.among.terms.items():
             response, result = self.results.get(name) or (
                 Response(digest=self.digest),
-                ExerciseResult(name, "error", 0, terms.points, message=self.problem),
+                ExerciseResult(name, status, 0, terms.points, message=self.problem),
             )
             marks[name] = mark_of(terms, response, result, self.entries_on(name))
         return marks

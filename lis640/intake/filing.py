@@ -12,8 +12,10 @@ from lis640.gradebook.book import Gradebook
 from lis640.gradebook.ledger import Drop, HandMark
 from lis640.gradebook.linking import Link, group_members, link
 from lis640.gradebook.receipts import Receipt, decoded
+from lis640.gradebook.responses import written_in
 from lis640.gradebook.standings import Standings
 from lis640.storage.files import safe_stem
+from lis640.storage.stored import digest_of
 from lis640.student.answers import typed_answers
 from lis640_grader.reading import Code, Submission
 
@@ -123,6 +125,8 @@ class Filing:
         if elsewhere and arrived.digest in stored.earlier:
             older = f"{arrived.download} holds an older version. That of {stored.download} counts."
             return replace(stored, rivalry=older)
+        if arrived.problem and arrived.attached and stored.code and self.assessment.outline.written:
+            return _with_documents(stored, arrived)
         if not stored.problem and (flaw := arrived.problem or self._flaw(stored, arrived)):
             stays = f"A later submission is no use, so the earlier one counts. {flaw}"
             return replace(stored, rivalry=stays)
@@ -154,7 +158,11 @@ class Filing:
         code, typed = Code(submission), typed_answers(submission)
         found = ((task.name, code.find(task.name)) for task in outline.exercises)
         answers = {n: d.source for n, d in found if d and not (d.is_stub or d.syntax_error)}
-        return answers | {name: typed[name].text for name in outline.names if name in typed}
+        answers |= {name: typed[name].text for name in outline.names if name in typed}
+        under = written_in(self.book, receipt)
+        for name in (task.name for task in outline.written if task.name in under):
+            answers[name] = answers.get(name, "") + digest_of(under[name])
+        return answers | {file.name: file.digest for file in receipt.attached if outline.written}
 
     def _submission(self, receipt: Receipt) -> Submission:
         return decoded(self.book.content(receipt.code))
@@ -176,6 +184,14 @@ def _again(stored: Receipt, arrived: Receipt) -> Receipt:
             for name in ("received", "earlier", "notes", "paper", "failure")
         },
     )
+
+
+def _with_documents(stored: Receipt, arrived: Receipt) -> Receipt:
+    """A report that is sent after the notebook joins it."""
+    joined = replace(stored, kept=stored.kept | arrived.kept)
+    names = ", ".join(file.name for file in arrived.attached)
+    joined = replace(joined, digest=digest_of(joined.code, joined.written, joined.attached))
+    return replace(joined, rivalry=f"{names} came later, and was added to it.")
 
 
 def _only(found: Link) -> Person | None:

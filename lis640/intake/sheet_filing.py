@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from lis640.assessment.model import Assessment
 from lis640.assessment.roster import id_key
 from lis640.gradebook.book import Gradebook
-from lis640.gradebook.ledger import Entry, HandMark, PaperVersion, undoing
+from lis640.gradebook.ledger import Entry, HandMark, PaperVersion, is_by, undoing
 from lis640.gradebook.on_paper import cell_entries
 from lis640.gradebook.receipts import Receipt
 from lis640.gradebook.responses import responses_of
 from lis640.gradebook.standings import Standings
 from lis640.intake.answer_sheets import Row, read_rows
 from lis640.intake.filing import Filing
-from lis640.render.words import counted
+from lis640.render.words import first_few
 from lis640_grader.errors import InputError
 
 
@@ -24,20 +24,37 @@ def file_sheet(book: Gradebook, exam: Assessment, path: Path, by: str = "") -> l
     """Each sheet speaks only for itself: no other's cell is touched. Returns remarks on it."""
     rows, warning = read_rows(path, exam.outline)
     with book.transaction():
-        sheet = book.name_for(path)
-        before = {_cell(e): e for e in book.ledger().in_force if e.sheet == sheet}
+        sheet, in_force = book.name_for(path), book.ledger().in_force
+        before = _given_by(sheet, by, in_force)
         if not (before or any(row.cells for row in rows)):
             raise InputError(f"{path} has no answer and no mark in it. Was it saved after typing?")
         filed = dict(_filed(Filing(book, exam), path, rows))
-        now = {_cell(e): replace(e, sheet=sheet, by=by) for e in _entries(exam, filed)}
+        entries, remarks = list(_entries(exam, filed)), [warning] if warning else []
         earlier = {entry.student for entry in before.values()}
-        # A file that is used again for the next pile of papers takes back none of the last.
-        is_next_pile = bool(now) and earlier.isdisjoint(filed)
-        gone = [entry for cell, entry in before.items() if cell not in now and not is_next_pile]
+        if entries and earlier and earlier.isdisjoint(filed):  # it is used for the next pile
+            listed = ", ".join(first_few(sorted(earlier), 5))
+            remarks.append(f"{sheet} no longer lists {listed}. What it gave them stays.")
+            book.retire(sheet)
+            sheet, before = book.name_for(path), {}
+        now = {_cell(entry): replace(entry, sheet=sheet, by=by) for entry in entries}
+        gone = [entry for cell, entry in before.items() if cell not in now]
         new = [entry for cell, entry in now.items() if cell not in before]
         book.append([*undoing(gone, by, sheet), *_against_responses(book, new)])
-    stay = f"{sheet} no longer lists {counted(len(earlier), 'student')}. What it gave them stays."
-    return [remark for remark in (warning, stay if earlier and is_next_pile else "") if remark]
+    blank = {id for id, row in filed.items() if not row.cells}
+    for other in sorted({e.sheet for e in in_force if e.student in blank} - {"", sheet}):
+        if not any(place.exists() for place in book.places(other)):
+            remarks.append(
+                f"{other} is no longer where it was, but what it gave still counts. If {sheet} is "
+                "that sheet, give it its old name and place to take back the rows that you cleared."
+            )
+    return remarks
+
+
+def _given_by(sheet: str, by: str, in_force: Sequence[Entry]) -> dict[Entry, Entry]:
+    """By what each says. Two people who sign a file of one name have a sheet each."""
+    entries = [entry for entry in in_force if entry.sheet == sheet]
+    signer = by or (entries[-1].by if entries else "")
+    return {_cell(entry): entry for entry in entries if is_by(entry, signer)}
 
 
 def _cell(entry: Entry) -> Entry:

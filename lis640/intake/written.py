@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -10,11 +11,12 @@ import msgspec
 from msgspec import Struct
 
 from lis640.assessment.written import read_label
-from lis640.gradebook.receipts import Attachment, Response
+from lis640.gradebook.receipts import ELSEWHERE, Attachment, Response
 from lis640.student.answers import answers_in
 
 MAX_IMAGES = 50  # under one task
 _SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/gif": "gif", "image/svg+xml": "svg"}
+_COMMENT = re.compile(r"#(?!\s*Paper ) *(.+)")
 
 Bundle = dict[str, Any]  # one picture or output, by media type
 
@@ -66,15 +68,20 @@ def written_responses(notebook: bytes, keep: Callable[[bytes], str]) -> dict[str
 
 
 def _under_tasks(cells: list[_Cell]) -> Iterator[tuple[str, str, _Cell]]:
-    """Each cell from a task's prompt, or its answer cell, down to the handout's next text."""
-    task = ""
+    """Each cell from a task's prompt, or its answer cell, down to the handout's next text.
+
+    The student's prose and plots elsewhere come under ELSEWHERE.
+    """
+    task = ELSEWHERE
     for cell in cells:
         text = "".join(cell.source or "").replace("\r\n", "\n").strip()
         if cell.cell_type != "code":
             task, text = read_label(text) or (task, text)
-        elif answered := [name for name, _ in answers_in(text)]:
-            task, text = answered[-1], ""
-        elif text:
-            text = f"```python\n{text}\n```"
-        if task:
-            yield task, text, cell
+        elif answered := list(answers_in(text)):
+            task, typed = answered[-1]
+            text = "\n".join(_COMMENT.findall(text.replace(typed.text, "")))
+        elif task == ELSEWHERE and "lis640.show(" in text:
+            continue
+        else:
+            text = f"```python\n{text}\n```" if text and task != ELSEWHERE else ""
+        yield task, text, cell

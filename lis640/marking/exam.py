@@ -22,8 +22,8 @@ from lis640_grader.errors import InputError
 BASIS = "the exam's questions"
 
 
-def exam_to_grade(folder: Path, answers: Sequence[Path]) -> Assessment:
-    """With the due time and the extensions that its source file has today, if that is at hand."""
+def exam_to_grade(folder: Path, answers: Sequence[Path]) -> tuple[Assessment, list[str]]:
+    """With the times that its source file has today, if that is at hand, or a doubt on those."""
     for path in answers:
         if path.is_file() and not (_is_sheet(path) or may_hold_code(path.name)):
             raise InputError(  # or it would be filed as a student of its name
@@ -31,11 +31,14 @@ def exam_to_grade(folder: Path, answers: Sequence[Path]) -> Assessment:
                 "type answers on paper into one."
             )
     exam = load_exam(folder)
-    if (path := exam.source_near(folder)).is_file():
-        source = Source(path, is_exam=True)
-        if source.settings.title == exam.outline.title and source.late_policy != exam.late:
-            store_exam(folder, exam := replace(exam, late=source.late_policy))
-    return exam
+    try:
+        if (path := exam.source_near(folder)).is_file():
+            source = Source(path, is_exam=True)
+            if source.settings.title == exam.outline.title and source.late_policy != exam.late:
+                store_exam(folder, exam := replace(exam, late=source.late_policy))
+    except InputError as error:
+        return exam, [f"The due time and the extensions are those of the last run. {error}"]
+    return exam, []
 
 
 def grade_exam(

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from lis640.assessment.model import Assessment, ExerciseTask, Paper, QuestionTask
 from lis640.assessment.roster import fold
+from lis640.assessment.settings import MAX_POINTS
 from lis640.gradebook.book import Gradebook
 from lis640.gradebook.ledger import Entry, PaperVersion, Ruling, undoing
 from lis640.gradebook.standings import Standings
@@ -14,8 +15,6 @@ from lis640.marking.workers import Workers
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.key import decode_key
 from lis640_grader.marking import Unreadable, read
-
-MAX_POINTS = 10_000
 
 
 def rule(book: Gradebook, asked: Ruling, workers: Workers) -> None:
@@ -37,7 +36,9 @@ def undo_rulings(book: Gradebook, task: str, by: str, reason: str, workers: Work
         if not (undos := undoing((r for r in standings.ledger.rulings if r.task == name), by)):
             raise InputError(f"There is no ruling on {name} to undo.")
         book.append(replace(undo, comment=reason) for undo in undos)
-    _update(book, book.assessment(), workers)
+    if assessment := book.assessment():  # a migrated gradebook lacks what full marks had hidden
+        set_up(book, assessment, book.setup.basis)
+        update(book, assessment, workers)
 
 
 def assign(book: Gradebook, asked: PaperVersion, workers: Workers) -> None:

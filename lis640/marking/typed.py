@@ -72,6 +72,8 @@ class TypedMarker:
                 _GONE if work.responses or not is_exam else "Nothing has been entered for it yet."
             )
             return Response(), _pending(terms, absent)
+        if response and response.problem and not response.text:
+            return response, _pending(terms, response.problem)
         if response is None or not (response.text or response.attachments):
             message = "It was left blank." if is_exam or response else "No answer was given."
             return response or Response(), ExerciseResult(

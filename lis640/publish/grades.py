@@ -160,7 +160,13 @@ def _scores(student: Standing) -> Scores:
 
 
 def _move(student: Standing, scores: dict[str, Scores], last: _Last) -> Move | None:
-    earlier = (last.scores[key] for key in student.keys if key in last.scores)
+    # Someone who is missing now may have had work under their own id.
+    keys = student.keys if student.receipt else [*student.keys, student.id]
+    earlier = (
+        last.scores[key]
+        for key in keys
+        if key in last.scores and (key == student.key or key not in scores)
+    )
     before, after = next(earlier, {"": None}), scores[student.key]
     if before == after:
         return None

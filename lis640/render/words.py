@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def counted(count: float, noun: str) -> str:
-    return f"{count:g} {noun}" if count == 1 else f"{count:g} {noun}s"
+    return f"{count:g} {noun}" if abs(count) == 1 else f"{count:g} {noun}s"
 
 
 def points_text(points: float) -> str:

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 import pytest
 from msgspec.structs import replace
 
-from lis640.assessment.late import LateTable, late_policy, parse_time
+from lis640.assessment.late import LateTable, late_policy
 from lis640.gradebook.adjusting import Adjuster
 from lis640.gradebook.groups import wrong_answers
 from lis640.gradebook.opening import open_gradebook
@@ -164,26 +164,7 @@ def test_lateness_costs_its_share_after_grace_and_extensions(book, hand_in):
     expected = {"grace": 10, "one": 9, "still one": 9, "ext": 9, "never": 0, "named": 10}
     assert scores(book) == expected | {"flagged": 10}
     assert "'typo' was not applied" in reasons(book)
-    assert "flagged: Canvas calls it late" in reasons(book)
-
-
-def test_time_zones_count():
-    policy = late_policy("2030-01-31T23:59:00-06:00", LateTable(), {})
-    assert policy.days_late(parse_time("2030-02-01T05:59:30Z"), policy.due) == 0
-    assert policy.days_late(parse_time("2030-02-01T06:00:00Z"), policy.due) == 1
-
-
-@pytest.mark.parametrize(
-    "text", ["Thursday, 3 January 2030, 9:05 PM", "2030/01/03 21:05", "Jan 3, 2030 at 9:05pm"]
-)
-def test_times_as_spreadsheets_hold_them(text):
-    assert parse_time(text) == datetime(2030, 1, 3, 21, 5)
-
-
-@pytest.mark.parametrize("text", ["01/03/2030 21:05", "21:05", "3 January", "yes"])
-def test_an_unclear_time_is_refused(text):
-    with pytest.raises(InputError, match="write 2030"):
-        parse_time(text)
+    assert "flagged: Canvas marks it late" in reasons(book)
 
 
 def test_a_gradebook_that_is_held_newer_or_damaged_is_refused(tmp_path, monkeypatch):
@@ -248,7 +229,9 @@ def test_two_peoples_marks_conflict_until_someone_who_saw_both_decides(book, han
     (student,) = Standings(book).students
     assert (student.pending, student.final_score) == (["a"], None)
     assert "4 / 5 (Sample A); 2 / 5 (Sample B); 3 / 5 (Sample C)" in reasons(book)
-    adjust(book, ["s1"], "a", 2, by="Sample B")
+    adjust(book, ["s1"], "a", 2, by="sample b")
+    assert len(book.ledger().entries) == 3
+    marker(["s1"], "a", by="Sample B").mark(book, 2, seen=True)
     assert (scores(book), reasons(book)) == ({"s1": 7}, "")
 
 
@@ -257,6 +240,8 @@ def test_undoing_takes_back_ones_own_marks_and_restores_the_others(book, hand_in
     adjust(book, ["s1"], "a", 4, by="Sample A")
     adjust(book, ["s1"], "a", 2, by="Sample B")
     marker(["s1"], "a", by="Sample B").undo(book)
+    with pytest.raises(InputError, match="no adjustment"):
+        marker(["s1"], "a", by="Sample B").undo(book)
     assert (scores(book), reasons(book)) == ({"s1": 9}, "")
 
 
@@ -268,14 +253,14 @@ def test_a_mark_for_an_earlier_submission_is_no_conflict(book, hand_in):
     assert (scores(book), reasons(book)) == ({"s1": 8}, "")
 
 
-def test_a_students_own_points_build_on_their_groups_and_outlast_its_change(book, hand_in):
+def test_a_students_own_points_build_on_their_groups_also_when_that_is_corrected(book, hand_in):
     hand_in("s1", 1)
     hand_in("s2", 1)
     group = largest_group(book)
     adjust(book, [], score=3, group=group)
     adjust(book, ["s1"], "a", add=1)
     adjust(book, [], score=2, group=group)
-    assert scores(book) == {"s1": 9, "s2": 7}
+    assert scores(book) == {"s1": 8, "s2": 7}
     marker([], group=group).undo(book)
     assert scores(book) == {"s1": 7, "s2": 6}
 
@@ -286,3 +271,34 @@ def test_the_ledger_cannot_be_changed(book, hand_in):
     for statement in ("DELETE FROM ledger", "UPDATE ledger SET entry = ''"):
         with pytest.raises(sqlite3.IntegrityError, match="only ever appended"):
             book.database.execute(statement)
+
+
+def test_a_repeated_score_leaves_what_another_added_to_it(book, hand_in):
+    hand_in("s1", 1)
+    for _ in range(2):
+        adjust(book, ["s1"], "a", 3, by="Sample A")
+        adjust(book, ["s1"], "a", add=1, by="Sample B")
+    assert (scores(book), len(book.ledger().entries)) == ({"s1": 9}, 2)
+
+
+def test_the_comments_of_overruled_marks_stay_off_the_page(book, hand_in):
+    hand_in("s1", 1)
+    adjust(book, ["s1"], "a", 5, comment="Right.", by="Sample A")
+    adjust(book, ["s1"], "a", 0, comment="Copied?", by="Sample B")
+    for _ in range(2):
+        publish(book)
+        assert "Comment" not in (book.folder / "feedback/s1.html").read_text()
+        adjust(book, ["s1"], "a", 4, by="Sample C")
+
+
+def test_a_bonus_does_not_upload_work_that_could_not_be_read(book, hand_in):
+    hand_in("s1", problem="It is cut short.")
+    adjust(book, ["s1"], add=0.5)
+    assert Standings(book).students[0].final_score is None and "cut short" in reasons(book)
+
+
+def test_a_mark_below_what_later_work_earns_is_not_uploaded(book, hand_in):
+    hand_in("s1", 1)
+    adjust(book, ["s1"], "a", 2)
+    hand_in("s1", 5)
+    assert Standings(book).students[0].final_score is None

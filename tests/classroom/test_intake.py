@@ -268,7 +268,7 @@ def test_a_later_copy_that_is_damaged_replaces_nothing(opened, damaged):
 
 def test_two_students_in_one_folder_are_in_dispute_but_one_students_parts_are_not(opened):
     files = {"pair/ann.py": F, "pair/bob.py": F + "#", "one/a.py": F, "one/b.py": G}
-    assert {r.id: r.disputed for r in read(opened(files), ["f", "g"])} == {
+    assert {r.id: bool(r.crowd) for r in read(opened(files), ["f", "g"])} == {
         "one": False,
         "pair": True,
     }

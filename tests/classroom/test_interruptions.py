@@ -82,11 +82,25 @@ def test_a_process_of_the_pool_that_dies_costs_no_grade(download, expected, tmp_
         assert json.loads(process.communicate()[0])["submissions"] == expected
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_grades(download, expected, tmp_path):
-    distributed = pytest.importorskip("distributed")
+def test_a_cluster_that_loses_a_worker_gives_the_same_grades(
+    download, expected, tmp_path, monkeypatch
+):
+    """Over TLS, set up as in docs/cluster.md."""
+    distributed, pem = pytest.importorskip("distributed"), str(tmp_path / "dask.pem")
+    make = (
+        "openssl req -x509 -newkey rsa:3072 -nodes -subj /CN=lis640 -keyout dask.pem -out dask.pem"
+    )
+    subprocess.run(make.split(), cwd=tmp_path, check=True, capture_output=True)
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION", "true")
+    for file in ("CA_FILE", "SCHEDULER__CERT", "WORKER__CERT", "CLIENT__CERT"):
+        monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__TLS__{file}", pem)
+    certificates = {f"tls_{side}_cert": pem for side in ("scheduler", "worker", "client")}
+    security = distributed.Security(require_encryption=True, tls_ca_file=pem, **certificates)
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with (
-        distributed.LocalCluster(n_workers=2, local_directory=tmp_path, **options) as cluster,
+        distributed.LocalCluster(
+            n_workers=2, local_directory=tmp_path, security=security, **options
+        ) as cluster,
         distributed.Client(cluster) as client,
         started(download, "--cluster", cluster.scheduler_address) as process,
     ):

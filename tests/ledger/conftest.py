@@ -43,7 +43,7 @@ class Course:
         return (self.folder / name).read_text(encoding="utf-8-sig")
 
     def write(self, name, text):
-        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text, encoding="utf-8")
 
     def edit(self, name, old, new):

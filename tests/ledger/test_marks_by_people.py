@@ -45,8 +45,34 @@ def test_sheets_that_agree_do_not_conflict_and_a_person_settles_those_that_do(co
 
 def test_a_sheet_used_again_for_other_students_takes_nothing_back(course):
     course.sheet("a.csv", "s01,2")
-    found = course.sheet("a.csv", "s02,1")
+    for _ in range(2):
+        found = course.sheet("a.csv", "s02,1")
+        assert (found["s01"]["score"], found["s02"]["score"]) == (2, 1)
+
+
+def test_two_people_who_sign_one_file_have_a_sheet_each(course):
+    for by, rows in ("Ann", "s01,2\ns02,"), ("Bo", "s01,\ns02,1"):
+        course.write("a.csv", f"id,Q5 mark\n{rows}")
+        found = course.json("exam", "grade", "exam", "a.csv", "--by", by)
     assert (found["s01"]["score"], found["s02"]["score"]) == (2, 1)
+
+
+def test_a_corrected_sheet_keeps_a_bonus_and_says_whose_marks_went(course):
+    course.sheet("a.csv", "s01,2", "s02,1")
+    course.adjust("s02 --task 5 --add 0.5", "exam")
+    found = course.sheet("a.csv", "s01,", "s02,0.5")
+    assert {m["id"]: m["after"] for m in found["moved"]} == {"s01": None, "s02": 1}
+
+
+def test_one_mark_on_a_paper_that_is_not_typed_in_yet_makes_nothing_final(course):
+    course.json("exam", "grade", "exam", "midterm-marks.csv")
+    review = course.adjust("s04 --task 5 --score 2", "exam")["review"]
+    assert [doubt["id"] for doubt in review].count("s04") == 4
+
+
+def test_full_marks_keep_a_bonus(course):
+    course.adjust("s01 --task swish --add 0.5")
+    assert course.json("regrade", "graded", "swish", "--full-marks")["s01"]["swish"]["score"] == 1.5
 
 
 def test_additions_add_up_and_a_repeated_command_adds_nothing(course):

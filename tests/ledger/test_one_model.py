@@ -119,6 +119,30 @@ def test_an_answer_typed_into_the_prompt_is_found(written):
     assert "Because." in written.grade(path="late")["s02"]["why"]["response"]["text"]
 
 
+@pytest.mark.parametrize("place", ["the end", "a comment", "essay.pages", "a later download"])
+def test_an_answer_in_the_wrong_place_is_no_blank(written, place):
+    notebook = json.loads(written.read("late/s02.ipynb"))
+    notebook["cells"] += [text("Because.")] if place == "the end" else []
+    for cell in notebook["cells"] if place == "a comment" else ():
+        cell["source"] = "".join(cell["source"]).replace(
+            'lis640.answer("why', '# So.\nlis640.answer("why'
+        )
+    written.write("more/s05/hw1.ipynb", json.dumps(notebook))
+    if place == "a later download":
+        written.grade(path="more")
+        (written.folder / "more/s05/hw1.ipynb").rename(written.folder / "more/s05/essay.pdf")
+    elif place == "essay.pages":
+        written.write("more/s05/essay.pages", "Because.")
+    written.write("more/s06.py", "")
+    assert written.grade(path="more")["s05"]["why"]["status"] == "pending"
+
+
+def test_a_resubmission_without_the_essay_does_not_blank_it(written):
+    (written.folder / "late/s04/report.pdf").unlink()
+    found = written.grade(path="late")["s04"]
+    assert found["why"]["status"] == "pending" and "It lacks report.pdf" in found["review"][0]
+
+
 def test_its_rubric_gives_the_mark_and_a_changed_answer_needs_another_look(written):
     why = written.adjust("s01 --task why --rubric 1 --by Ann")["s01"]["why"]
     assert (why["status"], why["score"], why["marked_by"]) == ("marked", 3, "Ann")

@@ -59,16 +59,17 @@ class Model:
     def share(self, id, task):
         """None while it is pending, and "conflict" where people disagree."""
         given = self.given[id, task]
+        is_right = self.answers[id] == "25" or (self.accepts and self.answers[id] == "50")
+        judged = None if task == "essay" else float(is_right)
         if task not in self.free:
-            is_right = self.answers[id] == "25" or (self.accepts and self.answers[id] == "50")
-            return self.folded(given, None if task == "essay" else float(is_right))
+            return self.folded(given, judged)
         since = [g for g in given if g.time > self.free[task] and g.who in "AB"]
-        before = self.folded([g for g in given if g not in since], 0)
+        before = self.folded([g for g in given if g not in since], judged or 0)
         return self.folded(since, max(1, 0 if before == "conflict" else before))
 
     def folded(self, given, share):
         counting = [g for g in given if not any(g in other.overrides for other in given)]
-        for at, one in enumerate(counting):
+        for at, one in enumerate(sorted(counting, key=lambda g: g.who in "AB")):  # sheets first
             if one.score is not None and at and share is not None and abs(share - one.score) > 1e-6:
                 return "conflict"
             share = share if one.score is None else one.score
@@ -124,7 +125,7 @@ class Term:
     def undo(self):
         who, id, task = self.pick()
         given = self.model.given[id, task]
-        gone = [g for g in given if g.who == who] or [g for g in given if g.who in "AB"]
+        gone = [g for g in given if g.who == who]
         if not gone:
             return self.score()
         return f"adjust exam {id} --task {task} --undo --by {who}", lambda: [

@@ -1,10 +1,12 @@
 import json
+import ntpath
 import runpy
 
 import pytest
 
 from lis640.assessment.source import Source
 from lis640.publish.self_study import write_notebook
+from lis640.publish.setup_cell import setup_cell
 from lis640_grader.errors import InputError
 
 
@@ -100,3 +102,17 @@ def test_a_stub_brings_what_its_signature_needs_and_no_more(tmp_path):
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     assert "SECRET" not in code
     exec("\n".join(line for line in code.splitlines() if "lis640" not in line), {})
+
+
+def test_a_notebook_on_another_drive_names_its_assignment_in_full(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.path.relpath", lambda *_: ntpath.relpath("C:/hw.toml", "D:/"))
+    (tmp_path / "hw.toml").write_text('title = "T"\nexercises = ["relu_forward"]')
+    assert str(tmp_path / "hw.toml") in write(tmp_path / "hw.py", tmp_path / "hw.toml")
+
+
+def test_the_first_cell_sends_an_intel_mac_to_colab(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    with pytest.raises(RuntimeError, match="Intel Mac.*Colab"):
+        exec(setup_cell("lis640_kit_hw-1-py3-none-any.whl").code, {})

@@ -46,3 +46,14 @@ def test_no_commands_summary_is_cut_short(group, lis640):
     listed = lis640(*group, "-h").stdout.partition("Commands:")[2]
     assert "grade" in listed
     assert "..." not in listed
+
+
+def test_a_name_outside_a_pipes_code_page_gives_no_traceback(lis640, tmp_path):
+    done = lis640("init", "Łab", cwd=tmp_path, env={"PYTHONIOENCODING": "cp1252"})
+    assert done.returncode == 0 and (tmp_path / "Łab/hw1.toml").exists()
+
+
+def test_ctrl_c_during_the_first_imports_gives_no_traceback(lis640, tmp_path):
+    (tmp_path / "click.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
+    done = lis640("--help", env={"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (130, "")

@@ -120,3 +120,20 @@ def test_otter_gives_the_same_scores_and_runs_nothing_itself(
     assert ("no-bias-correction" in tests[0]["output"]) == (name == "wrong")
     assert "Whether it is right is shown with the grades" in tests[0]["output"]
     assert not (course / "ran").exists()
+
+
+def test_otters_script_grades_in_a_tree_like_that_of_its_image(course, submissions, graded):
+    """Its Dockerfile leaves submission_metadata.json empty."""
+    pytest.importorskip("otter")
+    root = course.parent / "otter-image"
+    with zipfile.ZipFile(course / "out/instructor/otter/autograder.zip") as archive:
+        archive.extractall(root / "source")
+    for folder in ("submission", "results"):
+        (root / folder).mkdir()
+    (root / "submission_metadata.json").touch()
+    shutil.copy(submissions["right"], root / "submission")
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}"}
+    done = subprocess.run(["bash", root / "source/run_autograder"], env=env, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    tests = json.loads((root / "results/results.json").read_text())["tests"]
+    assert scores(tests) == scores(graded["right"])

@@ -75,3 +75,10 @@ def test_root_can_rely_on_file_permissions(without_landlock, wheel_install, site
     finally:
         for package in packages:
             package.chmod(0o755)
+
+
+def test_checking_ones_own_file_asks_nothing(without_landlock, tmp_path):
+    (tmp_path / "hw.py").write_text("def relu_forward(x):\n    return x * (x > 0)")
+    command = [*without_landlock, COMMAND, "check", tmp_path / "hw.py"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert "Score: 1 / 1" in done.stdout and not done.stderr

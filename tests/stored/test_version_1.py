@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tarfile
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,34 @@ def test_a_gradebook_has_the_same_marks_and_keeps_them_when_graded_again(
     assert not list(course.rglob("edited"))
 
 
+def test_a_migrated_gradebook_has_a_backup_and_its_rulings_can_be_undone(course, run):
+    path = course / "out/midterm/instructor/grades/gradebook.sqlite"
+    for task in ("sigmoid_derivative", "swish_value"):
+        printed = run("regrade", "out/midterm", task, "--undo", "--json")
+    scores = {
+        one["id"]: [e["score"] for e in one["exercises"][:2]] for one in printed["submissions"]
+    }
+    assert (scores["s02"], scores["s03"], scores["s04"]) == ([0.5, 0], [0, 2], [0, 0])
+    with closing(sqlite3.connect(f"{path}.v1.bak")) as backup:
+        assert backup.execute("SELECT count(*) FROM adjustments").fetchone() == (3,)
+
+
+def test_a_migration_that_fails_changes_nothing(course, run, lis640):
+    stored = course / "out/midterm/instructor/exam.json"
+    stored.rename(course / "away")
+    done = lis640("report", "out/midterm/instructor/grades", cwd=course)
+    assert done.returncode == 2 and "Put it back" in done.stderr
+    (course / "away").rename(stored)
+    assert marks(run("report", "out/midterm", "--json")) == marks(expected(course, "exam"))
+
+
+def test_a_drop_and_a_sheet_of_before_can_be_taken_back(course, run):
+    assert "model" in marks(run("adjust", "graded", "model", "--undo", "--json"))
+    sheet = course / "midterm-marks.csv"
+    sheet.write_text(sheet.read_text().replace("2,0,1.5,2,1", ",,,,"))
+    assert "s02" not in marks(run("exam", "grade", "out/midterm", sheet, "--json"))
+
+
 def test_a_built_exam_prints_its_papers_again_and_takes_more(course, run):
     stored = course / "out/midterm/instructor/exam.json"
     before = json.loads(stored.read_text())["papers"]
@@ -118,6 +148,7 @@ def test_a_kits_questions_are_still_asked(course):
 
 
 def test_an_otter_bundle_still_grades(course, confined):
+    pytest.importorskip("otter")
     otter, bundle = (
         Path(sys.executable).with_name("otter"),
         "out/hw1/instructor/otter/autograder.zip",
