@@ -8,6 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lis640.assessment.times import is_dayfirst
+
 Lms = Literal["", "Canvas", "Moodle", "Blackboard", "Gradescope"]
 Rows = list[list[str]]
 PARTICIPANT = re.compile(r"(\D*[^\W\d_]\D*?)(\d+)")  # in the first column of Moodle's worksheet
@@ -29,6 +31,10 @@ class Roster(Struct, frozen=True, dict=True):
     lms: Lms
     rows: Rows  # from the header down, for filling in
     warning: str = ""  # why its names may be misread
+
+    @cached_property
+    def dayfirst(self) -> bool | None:
+        return is_dayfirst(person.submitted for person in self.people)
 
     def members_of(self, group: str) -> list[Person]:
         """Moodle's worksheet has a column of groups, under a header in the user's language."""

@@ -3,6 +3,7 @@
 import functools
 import re
 import warnings
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -15,18 +16,32 @@ _ZONE = re.compile(
     r"|(?P<place>[a-z]+/[\w/+-]+)\)?|(?P<letters>(?![ap]m\b)[a-z]{1,5})\)?)(?P<year> \d{4})?",
     re.IGNORECASE,
 )
+_EPOCH = datetime(1899, 12, 30)
 _WRITE = "write 2030-01-31 23:59"
 
 
-def readings_of(text: str, home: tzinfo | None = None) -> list[datetime]:
+def readings_of(
+    text: str, home: tzinfo | None = None, dayfirst: bool | None = None
+) -> list[datetime]:
     """Letters such as CST mean the `home` zone, if that ever goes by them."""
     text = " ".join(text.split())
+    if re.fullmatch(r"[4-6]\d{4}[.,]\d+", text):  # a spreadsheet's days since its epoch
+        return [_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))]
     found = _ZONE.fullmatch(text)
-    clocks = _clock_readings(found["clock"] + (found["year"] or "") if found else text, text)
+    clocks = _clock_readings(
+        found["clock"] + (found["year"] or "") if found else text, text, dayfirst
+    )
     if not found:
         return clocks
     zoned = (clock.replace(tzinfo=zone) for clock in clocks for zone in _zones(found, clock, home))
     return list(dict.fromkeys(zoned))
+
+
+def is_dayfirst(texts: Iterable[str]) -> bool | None:
+    """What a column's dates, such as 13/02/2030, show of their order. None if it is open."""
+    dates = filter(None, (re.match(r"(\d\d?)[-./](\d\d?)[-./]\d\d", text) for text in texts))
+    shown = {int(found[1]) > 12 for found in dates if max(map(int, found.groups())) > 12}
+    return shown.pop() if len(shown) == 1 else None
 
 
 def zone_called(name: str) -> ZoneInfo:
@@ -43,13 +58,13 @@ def zones_at(moment: datetime) -> list[ZoneInfo]:
     return [z for z in _all_zones() if moment.astimezone(z).utcoffset() == moment.utcoffset()]
 
 
-def _clock_readings(clock: str, text: str) -> list[datetime]:
+def _clock_readings(clock: str, text: str, dayfirst: bool | None) -> list[datetime]:
     """A day alone may be any time of it."""
     from dateutil import parser
 
-    def read(default: datetime, dayfirst: bool) -> datetime:
+    def read(default: datetime, swap: bool) -> datetime:
         with warnings.catch_warnings(action="error"):  # such as for a zone that it would drop
-            found: datetime = parser.parse(clock, default=default, dayfirst=dayfirst)
+            found: datetime = parser.parse(clock, default=default, dayfirst=swap)
         return found
 
     try:
@@ -57,12 +72,12 @@ def _clock_readings(clock: str, text: str) -> list[datetime]:
         one, other = (
             read(datetime(year, 1 + year % 8, 1 + year % 8), False) for year in (2000, 2004)
         )
-        swapped = one if clock[:4].isdigit() else read(one, dayfirst=True)
+        swapped = one if clock[:4].isdigit() else read(one, swap=True)
     except (ValueError, OverflowError, Warning):
         raise InputError(f"The time '{text}' cannot be read: {_WRITE}.") from None
     if one != other or (one.tzinfo and re.search("[a-z][+-]", clock, re.IGNORECASE)):
         raise InputError(f"The time '{text}' is not whole, or not clear: {_WRITE}.")
-    days = list(dict.fromkeys([one, swapped]))
+    days = list(dict.fromkeys({None: [one, swapped], False: [one], True: [swapped]}[dayfirst]))
     has_hour = read(datetime(2000, 1, 1, 23), False).hour == one.hour
     return days if has_hour else [*days, *(day.replace(hour=23, minute=59) for day in days)]
 

@@ -179,8 +179,8 @@ class Standing:
         given = [
             e.time for e in self.entries if isinstance(e, HandedIn) and e.response == self.digest
         ]
-        if not given and self.person and self.person.submitted:
-            return readings_of(self.person.submitted, policy.zone)
+        if not given and (roster := self.among.roster) and self.person and self.person.submitted:
+            return readings_of(self.person.submitted, policy.zone, roster.dayfirst)
         downloaded = self.receipt.submitted if self.receipt else None
         return given[-1:] or ([downloaded] if downloaded else [])
 

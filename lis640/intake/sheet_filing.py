@@ -24,9 +24,12 @@ def file_sheet(book: Gradebook, exam: Assessment, path: Path, by: str = "") -> l
     """Each sheet speaks only for itself: no other's cell is touched. Returns remarks on it."""
     rows, warning = read_rows(path, exam.outline)
     with book.transaction():
-        sheet, in_force = book.name_for(path), book.ledger().in_force
-        before = _given_by(sheet, by, in_force)
-        if not (before or any(row.cells for row in rows)):
+        sheet, ledger = book.name_for(path), book.ledger()
+        before, is_known = (
+            _given_by(sheet, by, ledger.in_force),
+            any(e.sheet == sheet for e in ledger.entries),
+        )
+        if not (is_known or any(row.cells for row in rows)):
             raise InputError(f"{path} has no answer and no mark in it. Was it saved after typing?")
         filed = dict(_filed(Filing(book, exam), path, rows))
         entries, remarks = list(_entries(exam, filed)), [warning] if warning else []
@@ -41,7 +44,7 @@ def file_sheet(book: Gradebook, exam: Assessment, path: Path, by: str = "") -> l
         new = [entry for cell, entry in now.items() if cell not in before]
         book.append([*undoing(gone, by, sheet), *_against_responses(book, new)])
     blank = {id for id, row in filed.items() if not row.cells}
-    for other in sorted({e.sheet for e in in_force if e.student in blank} - {"", sheet}):
+    for other in sorted({e.sheet for e in ledger.in_force if e.student in blank} - {"", sheet}):
         if not any(place.exists() for place in book.places(other)):
             remarks.append(
                 f"{other} is no longer where it was, but what it gave still counts. If {sheet} is "

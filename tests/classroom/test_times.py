@@ -147,3 +147,18 @@ def test_moodles_extensions_and_overrides_count(book, hand_in, roster, due, stat
     )
     hand_in("11", lms="Moodle", name="Sample One")
     assert Standings(book).students[0].final_score == score
+
+
+@pytest.mark.parametrize(
+    ("time", "other", "score"),
+    [
+        ("01/02/2030 09:00", "13/01/2030", 9),
+        ("01/02/2030 09:00", "01/13/2030", 10),
+        ("01/02/2030 09:00", "01/01/2030", None),
+        ("47515.375", "", 9),
+    ],
+)
+def test_a_columns_other_dates_tell_its_order(book, hand_in, roster, due, time, other, score):
+    book.set_fact("roster", roster(f"id,submitted\ns1,{time}\ns2,{other}"))
+    hand_in("s1")
+    assert Standings(book).students[0].final_score == score
