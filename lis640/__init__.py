@@ -9,7 +9,7 @@ from typing import Any
 _HOMES = {
     "answer": "student.notebook.answering",
     "check": "student.notebook.checks",
-    "quiz": "student.quiz.start",
+    "quiz": "student.notebook.quizzing",
     "show": "student.notebook.showing",
     "start": "live.start",
 }

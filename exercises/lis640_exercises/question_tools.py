@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from lis640_grader.questions import Answer, Wrong, choice, factor, num
+from lis640_grader.questions import Answer, Redraw, Wrong, choice, factor, num
 from lis640_solutions.shapes import conv_output_size
 
 if TYPE_CHECKING:
@@ -40,6 +40,12 @@ def visible(right: Any, wrong: Iterable[Wrong]) -> list[Wrong]:
     for known in wrong:
         by_value.setdefault(known.value, known)
     return [known for value, known in by_value.items() if value != right]
+
+
+def require_steady(exact: float, worked: Iterable[float], decimals: int) -> None:
+    """Draws again unless each result `worked` from rounded steps rounds as the exact one does."""
+    if any(abs(value - round(exact, decimals)) > 0.49 * 10**-decimals for value in worked):
+        raise Redraw("Rounding a step changes the answer.")
 
 
 def times(sizes: Iterable[object]) -> str:

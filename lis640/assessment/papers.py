@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from lis640.assessment.model import Outline, Owner, Paper
 from lis640.assessment.roster import Roster, id_key
+from lis640.course.practice import is_exhausted, unseen_question
 from lis640.storage.files import safe_stem
 from lis640.student.stamps import stamp_of_number
 from lis640_grader.errors import InputError
@@ -23,11 +24,11 @@ def derived_seed(seed: int, *words: str) -> int:
 
 
 def draw_templates(free: list[Template], count: int, seed: int) -> list[Template]:
-    """From each topic in turn, and those that vary before those that do not."""
+    """From each topic in turn, and last those that do not vary or that practice exhausts."""
     if count > len(free):
         raise InputError(f"It draws {count}, but its topics have only {len(free)} left.")
     ranked = sorted(free, key=lambda template: derived_seed(seed, "draw", template.name))
-    ranked.sort(key=lambda template: not template.varies())
+    ranked.sort(key=lambda template: (not template.varies(), is_exhausted(template)))
     topics = dict.fromkeys(template.topic for template in ranked)
     by_topic = [[template for template in ranked if template.topic == topic] for topic in topics]
     in_turn = filter(None, itertools.chain(*itertools.zip_longest(*by_topic)))
@@ -50,7 +51,7 @@ def draw_paper(
     outline: Outline, templates: Mapping[str, Template], seed: int, owner: Owner
 ) -> Paper:
     questions = {
-        name: templates[name].generate(derived_seed(seed, owner.id, owner.letter, name))
+        name: unseen_question(templates[name], derived_seed(seed, owner.id, owner.letter, name))
         for name in outline.questions
     }
     asked = [
@@ -63,7 +64,7 @@ def draw_paper(
 def draw_pool(template: Template, seed: int, size: int) -> list[Question]:
     """Up to `size` different questions, for an LMS to pick from."""
     seeds = (derived_seed(seed, "pool", str(at), template.name) for at in range(2 * size))
-    return distinct(map(template.generate, seeds), size)
+    return distinct((unseen_question(template, start) for start in seeds), size)
 
 
 def distinct(questions: Iterable[Question], most: int) -> list[Question]:

@@ -51,7 +51,8 @@ class Source(TomlReader):
     def public(self) -> PublicCourse:
         forms = {name: question.answer.form for name, question in self.paper.questions.items()}
         names = [task.name for task in self.outline.exercises]
-        return PublicCourse(self.course, self.outline.title, names, forms, self.points, self.limits)
+        title, written = self.outline.title, [task.name for task in self.outline.written]
+        return PublicCourse(self.course, title, names, forms, self.points, self.limits, written)
 
     def chosen(self, only: Sequence[str]) -> tuple[list[str], str] | None:
         """The tasks that the user asked for, and words for them. None leaves it to the work."""

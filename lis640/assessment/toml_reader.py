@@ -22,6 +22,7 @@ from lis640.assessment.model import (
 from lis640.assessment.papers import draw_templates
 from lis640.assessment.settings import SectionTable, Settings, listed, prose
 from lis640.course.exercises import Course
+from lis640.course.practice import unseen_question
 from lis640.course.questions import all_templates
 from lis640.storage.files import read_toml
 from lis640.storage.seeds import private_seed, seed_file
@@ -94,7 +95,7 @@ class TomlReader:
             key = questions_key(table, number)
             if (questions := self._released.questions.get(key)) is None:
                 templates = self._templates[number - 1] if table.questions or table.topics else []
-                questions = {t.name: t.generate(self._question_seed) for t in templates}
+                questions = {t.name: unseen_question(t, self._question_seed) for t in templates}
             frozen.questions[key] = questions
         return frozen
 

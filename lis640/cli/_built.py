@@ -9,6 +9,12 @@ from lis640.publish.lms import NOTES
 from lis640.publish.pdf.printing import is_printable
 from lis640.render.words import counted, points_text
 
+_EXHAUSTED = (
+    "They have too few variants to keep any back. Kits now leave them out, but",
+    "a kit released with lis640 0.1.0 shows every variant, with its solution.",
+    "If your students have such a kit, ask other questions.",
+)
+
 
 def show_built(built: Built) -> None:
     print_sections(_sections(built))
@@ -35,8 +41,13 @@ def _sections(built: Built) -> Iterator[Section]:
     yield f"For students, in {built.folder / STUDENT}", _listed(public)
     yield f"Private, in {built.folder / INSTRUCTOR}", _listed(private)
     numbers = outline.numbers
-    fixed = [f"{numbers[name]}. {name}" for name in built.fixed]
-    yield "These questions do not vary, so students may have met them in practice", fixed
+    yield "These questions do not vary", [f"{numbers[name]}. {name}" for name in built.fixed]
+    exhausted = [f"{numbers[name]}. {name}" for name in built.exhausted]
+    yield "Students may have seen these solved", [*exhausted, *_EXHAUSTED] if exhausted else []
+    public = [
+        f"{numbers[n]}. {n}, on {counted(count, 'paper')}" for n, count in built.public.items()
+    ]
+    yield "A kit can show these solved. If nobody has the papers yet, build with --replace", public
     texts = [outline.title, *(paper.owner.label for paper in added)]
     unprintable = [text for text in texts if not is_printable(text)]
     yield "No installed font has these. Install one, delete their PDFs and build again", unprintable

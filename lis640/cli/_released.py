@@ -33,5 +33,8 @@ def show_release(console: Console, released: Released, path: Path, folder: Path)
     if released.held_back:
         changed = f"Changed since the first release: {', '.join(released.held_back)}."
         console.print(plain(f"{changed} To take that in, pass --refreeze.", "yellow"))
+    if released.public:
+        shown = f"A kit released with lis640 0.1.0 can show solved: {', '.join(released.public)}."
+        console.print(plain(f"{shown} If your students have one, ask other questions.", "yellow"))
     private = f"{seed_file(path).name} and {frozen_file(path).name}"
     console.print(plain(f"Keep {private} beside {path.name}, and away from students."))

@@ -9,14 +9,19 @@ import click
 @click.option("--mutants/--no-mutants", default=True, help="Mutate the reference too.")
 @click.pass_context
 def command(context: click.Context, targets: tuple[str, ...], seeds: int, mutants: bool) -> None:
-    """Prove that exercises catch bugs.
+    """Prove that exercises catch bugs, and that questions are marked rightly.
 
-    It audits all of them, the topics and exercises named, or those of a .py or .toml FILE.
-    It exits with status 1 if something is wrong.
+    It audits all of them, the topics, exercises and questions named, or those of a .py or .toml
+    FILE. It exits with status 1 if something is wrong.
     """
-    from lis640.marking.audits import audited_names, audits, show_audits
+    from lis640.marking import audits
     from lis640.render.terminal import open_console
 
-    course, names = audited_names(targets)
-    if not show_audits(open_console(), course, names, audits(course, names, range(seeds), mutants)):
+    console, chosen, verdicts = open_console(), audits.audited(targets), []
+    if names := chosen.exercises:
+        found = audits.audits(chosen.course, names, range(seeds), mutants)
+        verdicts.append(audits.show_audits(console, chosen.course, names, found))
+    if asked := [audits.question_audit(template, range(seeds)) for template in chosen.templates]:
+        verdicts.append(audits.show_question_audits(console, asked))
+    if not all(verdicts):
         context.exit(1)

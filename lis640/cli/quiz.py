@@ -36,7 +36,7 @@ def command(
     or else reviews what is due.
     """
     from lis640.live.start import open_assignment
-    from lis640.student.quiz.start import offered_questions, quiz
+    from lis640.student.quiz.start import offered_questions, start_quiz
 
     if assignment:
         source = open_assignment(assignment)
@@ -44,4 +44,4 @@ def command(
         offered = {question.topic for question in offered_questions(files)}
         if not (topics := topics or tuple(sorted(source.topics & offered))):
             raise click.UsageError(f"The topics of {assignment} have no questions.")
-    quiz(*topics, count=count, seed=seed, files=files, solutions=solutions)
+    start_quiz(topics, count, seed, files, solutions)

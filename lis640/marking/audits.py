@@ -1,8 +1,9 @@
-"""Audits many exercises on every core, and shows what was found."""
+"""Audits questions, and many exercises on every core, and shows what was found."""
 
 import functools
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
@@ -12,32 +13,65 @@ from rich.text import Text
 from lis640.assessment.source import Source
 from lis640.course.exercises import Course
 from lis640.course.proofs import proofs
+from lis640.course.questions import all_templates, file_templates
 from lis640.parallel import cores, spread
 from lis640.render.terminal import plain
 from lis640.render.words import counted
 from lis640_grader.audit.report import Audit
-from lis640_grader.errors import InputError
+from lis640_grader.errors import AuthoringError, InputError
+from lis640_grader.marking import marking_faults
+from lis640_grader.questions import Template
 
 MAX_PROCESSES = 8  # each may hold an AlexNet
 
 
-def audited_names(targets: Sequence[str]) -> tuple[Course, list[str]]:
-    """Targets are topics and exercises, after at most one assignment or instructor's file."""
+@dataclass(frozen=True)
+class Audited:
+    course: Course
+    exercises: list[str]
+    templates: list[Template]
+
+
+def audited(targets: Sequence[str]) -> Audited:
+    """Targets are topics, exercises and questions, after at most one .toml or .py file."""
     if not targets or Path(targets[0]).suffix.lower() not in (".py", ".toml"):
         course = _course(())
-        return course, course.select(targets or course.listings)
+        return _named(course, targets or [*course.listings, *all_templates()])
     path, names = Path(targets[0]), targets[1:]
     if path.suffix.lower() == ".toml":
         source = Source(path)
-        own = [task.name for task in source.outline.exercises]
-        if not (names or own):
-            raise InputError(f"{path} has no exercise to audit.")
-        return source.course, source.course.select(names) or own
-    course = _course((path.resolve(),))
-    own = _own(course)
-    if not own:
-        raise InputError(f"{path} declares no exercise. Decorate its cases with @exercise(...).")
-    return course, course.select(names or own)
+        course, outline = source.course, source.outline
+        own = [*(task.name for task in outline.exercises), *outline.questions]
+        lack = "has no exercise or question to audit."
+    else:
+        course = _course((path.resolve(),))
+        own = [*_own(course), *(template.name for template in file_templates(path.resolve()))]
+        lack = "declares no exercise or question. Use @exercise(...) or @template."
+    if not (names or own):
+        raise InputError(f"{path} {lack}")
+    return _named(course, names or own)
+
+
+def _named(course: Course, names: Sequence[str]) -> Audited:
+    """A topic stands for its exercises and its questions."""
+    wanted = {name.lower() for name in names}
+    known = all_templates(course.files).values()
+    templates = [found for found in known if wanted & {found.name.lower(), found.topic.lower()}]
+    asked = {word.lower() for found in templates for word in (found.name, found.topic)}
+    coded = {word.lower() for word in [*course.listings, *course.topics]}
+    exercises = course.select([name for name in names if name.lower() not in asked - coded])
+    return Audited(course, exercises, templates)
+
+
+def question_audit(template: Template, seeds: Sequence[int]) -> Audit:
+    """Its key must pass, and none of its known wrong answers may."""
+    try:
+        questions = [template.generate(seed) for seed in seeds]
+    except AuthoringError as error:
+        return Audit(template.name, problems=(str(error),))
+    faults = dict.fromkeys(fault for question in questions for fault in marking_faults(question))
+    mistakes = {known.id for question in questions for known in question.answer.misconceptions}
+    return Audit(template.name, mistakes=len(mistakes), seeds=len(seeds), problems=tuple(faults))
 
 
 def audits(
@@ -68,6 +102,21 @@ def show_audits(
         console.print(plain("\n".join(f"    {step}" for step in steps)))
     console.print(Text(f"\n{_summary(done)}", "bold"))
     return all(audit.is_sound for audit in done)
+
+
+def show_question_audits(console: Console, found: Sequence[Audit]) -> bool:
+    """Lists only those that are unsound, and returns whether there are none."""
+    unsound = [audit for audit in found if not audit.is_sound]
+    for audit in unsound:
+        _show(console, audit, width=0)
+    verdict = (
+        f"Something is wrong with {', '.join(audit.name for audit in unsound)}."
+        if unsound
+        else f"{counted(len(found), 'question')}: at {counted(found[0].seeds, 'seed')}, every key "
+        f"passes, and no known wrong answer does ({sum(audit.mistakes for audit in found)} in all)."
+    )
+    console.print(plain(verdict, "bold"))
+    return not unsound
 
 
 def _show(console: Console, audit: Audit, width: int) -> None:

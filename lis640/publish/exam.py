@@ -3,7 +3,8 @@
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,8 +24,9 @@ from lis640.assessment.model import (
     load_exam,
     store_exam,
 )
-from lis640.assessment.papers import draw_paper, new_owners
+from lis640.assessment.papers import draw_paper, draw_pool, new_owners
 from lis640.assessment.source import Source
+from lis640.course.practice import is_exhausted, is_public
 from lis640.course.questions import all_templates
 from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
 from lis640.intake.answer_sheets import sheet_bytes
@@ -42,6 +44,7 @@ from lis640.student.public import Kit
 from lis640.student.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.questions import Template
+from lis640_grader.questions.templates import SEEDS_TO_SEE_VARIETY
 
 MAX_QUESTIONS = 150_000  # on all papers together
 NOTEBOOKS, PAPERS = f"{STUDENT}/notebooks", f"{STUDENT}/pdf"
@@ -55,7 +58,9 @@ class Built:
     added: Sequence[Paper]
     written: Sequence[str]
     edited: Sequence[str]  # left as they were
-    fixed: Sequence[str]  # the questions that do not vary
+    fixed: Sequence[str]  # the questions that are the same on every paper
+    exhausted: Sequence[str]  # those of which practice can have shown every variant
+    public: Mapping[str, int]  # of the others, on how many kept papers each is one that kits show
 
 
 @dataclass(frozen=True)
@@ -77,8 +82,15 @@ def build_exam(
     kits = [] if anew else sorted((folder / STUDENT).glob("*.whl"))
     wheel, kit = (kits[0].name, b"") if kits else _kit(source, path.stem, exam)
     jobs = list(_jobs(source, exam, owners, wheel, None if anew else folder))
-    # First, so that the processes share whatever the templates import.
-    fixed = [n for n in exam.outline.questions if owners and not source.templates[n].varies()]
+    # First, so that the processes share whatever the templates import, and their public draws.
+    drawn = [source.templates[name] for name in exam.outline.questions if name in source.templates]
+    exhausted = [template.name for template in drawn if is_exhausted(template)]
+    fixed = [template.name for template in drawn if owners and _is_fixed(template)]
+    public = Counter(
+        template.name
+        for template, paper in itertools.product(drawn, exam.papers)
+        if template.name not in exhausted and is_public(template, paper.questions[template.name])
+    )
     made = each("Building", operator.call, jobs)
     added = [paper for part in made for paper in part.papers]
     exam = replace(
@@ -90,7 +102,11 @@ def build_exam(
     files |= {n: make() for n, make in _sheets(exam) if anew or not (folder / n).exists()}
     store_exam(folder, exam)  # first, so that no paper can exist that it does not know
     edited = write_handouts(folder, files, prune=anew).kept
-    return Built(folder, exam, added, list(files), edited, fixed)
+    return Built(folder, exam, added, list(files), edited, fixed, exhausted, public)
+
+
+def _is_fixed(template: Template) -> bool:
+    return len(draw_pool(template, PUBLIC_SEED, SEEDS_TO_SEE_VARIETY)) == 1
 
 
 def _stored(source: Source, folder: Path, seed: int | None, anew: bool) -> Assessment | None:
@@ -140,7 +156,8 @@ def _kit(source: Source, stem: str, exam: Assessment) -> tuple[str, bytes]:
     points = {task.name: task.points for task in tasks}
     keys = source.course.keys(points, PUBLIC_SEED, points) if tasks else ()
     scheme = Scheme(tuple(points), keys, exam.limits)
-    kit = Kit(exam.outline.title, tuple(task.listing for task in tasks), scheme)
+    listings, written = tuple(t.listing for t in tasks), [t.name for t in exam.outline.written]
+    kit = Kit(exam.outline.title, listings, scheme, written=written, is_exam=True)
     return kit_wheel(f"exam {stem}", kit)
 
 

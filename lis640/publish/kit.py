@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from lis640.course.practice import PUBLIC_SEEDS, may_practise
 from lis640.course.questions import all_templates
 from lis640.publish.archives import inside, zip_bytes
 from lis640.publish.carried_code import code_for
@@ -22,10 +23,9 @@ from lis640.student.quiz.bank import decode_bank, encode_bank
 from lis640_grader.questions import Question, QuestionSource
 from lis640_grader.questions.model import ArrayForm, NumberForm, ShapeForm
 
-DRAWS = 20
 _ROOTS = (
     *(f"lis640.cli.{command}" for command in ("check", "progress", "quiz")),
-    *(f"lis640.student.notebook.{module}" for module in ("answering", "showing")),
+    *(f"lis640.student.notebook.{module}" for module in ("answering", "quizzing", "showing")),
     *(f"lis640.live.{module}" for module in ("checks", "start")),
 )
 
@@ -34,7 +34,7 @@ def kit_wheel(name: str, kit: Kit, practice: Iterable[QuestionSource] = ()) -> t
     """The wheel's file name and content. Its version changes with what it holds."""
     if kit.scheme.questions:
         raise ValueError("A kit's scheme must hold no questions, since they have their answers.")
-    bank, package = encode_bank(practice), PREFIX + _slug(name)
+    bank, package = encode_bank(practice, len(PUBLIC_SEEDS)), PREFIX + _slug(name)
     code = code_for(*_ROOTS, unused=[] if _has_figures(bank) else ["typst"])
     data = {KIT_FILE: encode_stored(kit), BANK_FILE: bank}
     files = inside(package, code.files | data) | {f"{package}.pth": f"{package}\n".encode()}
@@ -98,13 +98,13 @@ def practice_for(
     """None gives away an answer that earns marks. An instructor's own templates stay with them."""
     topics = {*topics, *(question.topic for question in asked.values())}
     for name, template in all_templates().items():
-        if template.topic not in topics:
+        if template.topic not in topics or not may_practise(template):
             continue
         if name not in asked:
             yield template
         elif isinstance(asked[name].answer.form, NumberForm | ArrayForm | ShapeForm):
             # Options, formulas and tables recur in part, whatever the numbers.
-            drawn = map(template.generate, range(DRAWS))
+            drawn = map(template.generate, PUBLIC_SEEDS)
             if others := [question for question in drawn if _differs(question, asked[name])]:
                 yield _Variants(name, template.topic, template.star, others)
 

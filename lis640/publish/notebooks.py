@@ -16,7 +16,7 @@ from lis640.render.cells import IMAGE, Cell, Python, Text
 from lis640.render.plots import figure_png
 from lis640.render.questions import answer_markdown, question_markdown
 from lis640.render.words import counted, points_text
-from lis640.student.stamps import stamp_comment
+from lis640.student.stamps import stamp_comment, stamp_of_draw
 from lis640_grader.listing import Listing
 from lis640_grader.marking import how_to_answer, typed
 from lis640_grader.questions import Question
@@ -199,8 +199,12 @@ class Handout:
         if isinstance(cell, Text):
             is_wanted = self.outline.written and not read_label(cell.markdown)
             return Text(labelled(cell.markdown)) if is_wanted else cell
-        if self.paper.stamp and re.search(r"lis640\.(answer|start)\(", cell.code):
-            return replace(cell, code=f"{cell.code}  {stamp_comment(self.paper.stamp)}")
+        call = re.search(r'lis640\.(?:answer\("([^"]+)"|start\()', cell.code)
+        if self.paper.stamp and call:
+            # Each question of a shared paper has a seed of its own.
+            shared = None if self.outline.is_exam else self.paper.questions.get(call[1])
+            stamp = stamp_of_draw(shared) if shared else self.paper.stamp
+            return replace(cell, code=f"{cell.code}  {stamp_comment(stamp)}")
         return cell
 
 

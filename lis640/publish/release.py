@@ -6,6 +6,7 @@ from pathlib import Path
 from lis640.assessment.frozen import write_frozen
 from lis640.assessment.model import INSTRUCTOR, STUDENT
 from lis640.assessment.source import Source
+from lis640.course.practice import is_public
 from lis640.marking.audits import audits
 from lis640.marking.bundle import Bundle
 from lis640.publish.archives import inside
@@ -18,6 +19,7 @@ from lis640.render.cells import ipynb_bytes
 from lis640.storage.seeds import PUBLIC_SEED, seed_file
 from lis640.student.public import Kit
 from lis640_grader.errors import AuthoringError, InputError
+from lis640_grader.marking import marking_faults
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Released:
     sizes: dict[str, int]
     edited: Edited
     held_back: list[str]  # what has changed in the course since the first release
+    public: list[str]  # the questions that a kit of an earlier version can show solved
 
 
 def release(path: Path, folder: Path, refreeze: bool) -> Released:
@@ -41,13 +44,22 @@ def release(path: Path, folder: Path, refreeze: bool) -> Released:
     edited = write_handouts(folder, files)
     write_frozen(path, source.frozen)
     sizes = {name: len(content) for name, content in files.items()}
-    return Released(handout, sizes, edited, _held_back(source, Source(path, released=False)))
+    public = [
+        name
+        for name, question in source.paper.questions.items()
+        if name in source.templates and is_public(source.templates[name], question)
+    ]
+    held_back = _held_back(source, Source(path, released=False))
+    return Released(handout, sizes, edited, held_back, public)
 
 
 def _audit(source: Source, handout: Handout) -> None:
     names, seeds = [listing.name for listing in handout.listings], [PUBLIC_SEED, source.seed]
     found = audits(source.course, names, seeds, mutate=False) if names else ()
-    if problems := [f"  {audit.name}: {problem}" for audit in found for problem in audit.problems]:
+    problems = [f"  {audit.name}: {problem}" for audit in found for problem in audit.problems]
+    for name, question in source.paper.questions.items():
+        problems += [f"  {name}: {fault}" for fault in marking_faults(question)]
+    if problems:
         report = "\n".join(problems)
         if all(": At 1 of 2 seeds" in problem for problem in problems):
             seed = seed_file(source.path)
@@ -59,7 +71,7 @@ def _files(stem: str, source: Source, handout: Handout) -> dict[str, bytes]:
     outline, listings, public = source.outline, handout.listings, source.public
     scheme = public.scheme_for(public.assigned, [listing.name for listing in listings])
     bundle = Bundle(source.scheme(outline.names), scheme)
-    kit = Kit(outline.title, tuple(listings), scheme, public.forms)
+    kit = Kit(outline.title, tuple(listings), scheme, public.forms, public.written)
     practice = practice_for({listing.topic for listing in listings}, source.paper.questions)
     wheel, content = kit_wheel(stem, kit, practice)
     solved = replace(handout, solved=True).cells(setup_cell(f"../{STUDENT}/{wheel}"))

@@ -11,6 +11,7 @@ from lis640_grader.result import ExerciseResult
 
 UNREADABLE = "unreadable-answer"
 MAX_SHOWN = 2000
+_NOTHING_WRITTEN = "Nothing is between the quotes. Text cells below this one count as well."
 _CALL = re.compile(r"""^[ \t]*(?:lis640\.)?answer\(\s*(["'])([^"'\n]+)\1""", re.MULTILINE)
 _ANSWER = re.compile(
     r"""\s*,\s*(?:[rR]?(?P<quote>\"\"\"|'''|"(?!"")|'(?!''))(?P<text>.*?)(?P=quote)"""
@@ -57,7 +58,7 @@ def answers_in(code: str) -> Iterator[tuple[str, Typed]]:
 
 
 def marked(name: str, question: Question, points: float, typed: Typed | None) -> ExerciseResult:
-    from lis640_grader.marking import mark
+    from lis640_grader.marking import NEAR_MISS, mark
 
     if typed is None:
         return ExerciseResult(name, "missing", 0, points, message="No answer was given.")
@@ -69,6 +70,7 @@ def marked(name: str, question: Question, points: float, typed: Typed | None) ->
         return ExerciseResult(name, "passed", points, points)
     verdict = "only partly right" if found.credit else "not right"
     known = found.misconception
+    near_miss = f"\nIt is a near miss. {NEAR_MISS}" if found.near_miss else ""
     return ExerciseResult(
         name,
         "failed",
@@ -76,18 +78,18 @@ def marked(name: str, question: Question, points: float, typed: Typed | None) ->
         points,
         known.id if known else None,
         f"Your answer, read as {found.reading}, is {verdict}."
-        + (f"\n{known.explanation}" if known else ""),
+        + (f"\n{known.explanation}" if known else near_miss),
         code=shown,
         behaviour=found.reading,
     )
 
 
 def reading_of(form: Form | None, typed: Typed | None) -> tuple[bool, str]:
-    """Whether the answer can be read, and words for how. With no form, any text will do."""
+    """Whether the answer can be read, and words for how. A written task has no form."""
     from lis640_grader.marking import Unreadable, how_to_answer, read
 
     if typed is None or not (typed.text or typed.problem):
-        return False, f"No answer yet. {how_to_answer(form) if form else ''}".strip()
+        return False, f"No answer yet. {how_to_answer(form)}" if form else _NOTHING_WRITTEN
     if typed.problem:
         return False, _cannot_read(typed.problem)
     try:

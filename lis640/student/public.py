@@ -35,6 +35,10 @@ class Public(Protocol):
     def forms(self) -> dict[str, Form]:
         """What the answer to each question looks like."""
 
+    @property
+    def written(self) -> Sequence[str] | None:
+        """The tasks that a person marks. None where that is not known, as in a kit of 0.1.0."""
+
     def scheme_for(self, names: Sequence[str], called: Sequence[str]) -> Scheme: ...
 
 
@@ -46,6 +50,8 @@ class Kit:
     listings: tuple[Listing, ...]
     scheme: Scheme
     forms: dict[str, Form] = field(default_factory=dict)
+    written: Sequence[str] | None = None
+    is_exam: bool = False
 
     @cached_property
     def topics(self) -> dict[str, str]:
@@ -70,6 +76,7 @@ class PublicCourse:
     forms: dict[str, Form] = field(default_factory=dict)
     points: dict[str, float] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
+    written: Sequence[str] | None = None
 
     @cached_property
     def topics(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from random import Random
@@ -19,6 +20,7 @@ PIECEWISE_POINTS = 200  # Formulas in pieces can agree at most points and still 
 MOST_DRAWS = 400
 FEWEST_AGREEMENTS = 4
 SECANT_STEPS = 8
+LARGEST_EXPONENT = 20
 
 
 class Verdict(Enum):
@@ -37,7 +39,24 @@ def equivalent(answer: Node, expected: Node, domains: Domains) -> bool:
 @functools.lru_cache(maxsize=4096)
 def _holds(answer: Node, expected: Node, domains: tuple[tuple[str, Domain | None], ...]) -> bool:
     """Cached, since a class's papers and answers repeat the same few formulas."""
-    return _Comparison(answer, expected, dict(domains)).holds()
+    comparison = _Comparison(answer, expected, dict(domains))
+    if comparison.holds():
+        return True
+    if comparison.has_expected_value:
+        return False
+    return _Comparison(answer, expected, _with_whole_exponents(expected, dict(domains))).holds()
+
+
+def _with_whole_exponents(formula: Node, domains: Domains) -> Domains:
+    """For a formula such as (-1)^n, which has a value at whole numbers only."""
+    exponents = [node.args[1] for node in formula.walk() if node.op in ("^", "pow")]
+    whole = {}
+    for name in (name for exponent in exponents for name in exponent.variables):
+        domain = domains[name] or Domain(0, LARGEST_EXPONENT)
+        low = math.ceil(max(domain.low, -LARGEST_EXPONENT))
+        if low <= (high := math.floor(min(domain.high, low + 2 * LARGEST_EXPONENT))):
+            whole[name] = Domain(low, high, whole=True)
+    return {**domains, **whole}
 
 
 class _Comparison:
@@ -45,6 +64,7 @@ class _Comparison:
         self.answer, self.expected, self.domains = answer, expected, domains
         self.kinks = list(dict.fromkeys([*_kinks(answer), *_kinks(expected)]))
         self.calculator = Calculator()
+        self.has_expected_value = False
 
     def holds(self) -> bool:
         if not self.domains:
@@ -60,6 +80,7 @@ class _Comparison:
             expected = self.calculator.value(self.expected, point)
         except ArithmeticError:
             return Verdict.NOTHING_EXPECTED
+        self.has_expected_value = True
         try:
             answer = self.calculator.value(self.answer, point)
         except OutOfReach:

@@ -8,9 +8,10 @@ from fractions import Fraction
 from .arithmetic import OutOfReach, Undefined, mp
 from .evaluation import Calculator
 from .formulas import read_formula
+from .names import FUNCTION_NAMES
 from .outcome import Unreadable
 from .spelling import TracedText
-from .tokens import SEPARATES_BY_COMMA
+from .tokens import EXPONENT_ADVICE, MIXED_NUMBER_ADVICE, SEPARATES_BY_COMMA
 
 Vector = tuple[Fraction, ...]
 
@@ -24,17 +25,40 @@ _LABELLED_SIZE = r"\b[a-zA-Z]\w*\s*=\s*(?=\d)"
 _ROUGHLY = r"^\s*(?:~|about|approx\w*\.?)"
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 _CALLS = r"(?i:\b(?:tensor|array|size|matrix|shape))\s*(?=[(\[])"
+_PRINTED = [
+    (r",\s*(?:dtype|device|grad_fn|requires_grad)\s*=[^,()]*(?=[,)])", ""),
+    (r"^Parameter containing:\s*", ""),
+    (r"\b(?:[tT]ensor|array|u?int\d+|float\d+)\(\s*([-+]?[\d.]+(?:e[-+]?\d+)?)\s*\)", r"\1"),
+    (r"(?<=[\d.]) *(?:E *([-+]?) *|e(?: *([-+]))?)(?=\d)", r"e\1\2"),
+]
+# 2e - 1 may be about Euler's number, and 2.5 x 10-3 has lost its superscript.
+_DOUBTFUL_POWER = r"^-?[\d.,]+ *e *[-+]? +\d+$|^-?\d[.,]\d+ *\* *10-\d+$"
+_LAST_WORD = r"(?<=[\d.)])\s*(%|per ?cent|[a-zA-Z]+)\.?$"
+_UNIT_NAMES = {"percent": "%", "per cent": "%", "kilobytes": "kb", "megabytes": "mb"}
 
 
-def read_number(text: TracedText, whole: bool, forbidden: Iterable[str] = ()) -> Fraction:
+def without_printing(text: TracedText) -> TracedText:
+    """Drops what NumPy, torch and calculators print around numbers and within them."""
+    for pattern, replacement in _PRINTED:
+        text = text.sub(pattern, replacement)
+    return text
+
+
+def read_number(
+    text: TracedText, whole: bool, forbidden: Iterable[str] = (), unit: str = ""
+) -> Fraction:
     """A decimal, a fraction or an expression. Of `3*4 = 12`, only the last part counts."""
     if _PLAIN.fullmatch(text.string) and not (whole and "." in text.string):
         return Fraction(text.string)
-    text = text.sub(_WORKING, "").sub(rf"(?i)\s(?:{_UNITS})\.?$|{_ROUGHLY}", "").stripped()
-    if text.string.endswith("%"):
-        advice = "Leave out the % sign, and give the number in the unit that the question asks for."
-        raise Unreadable(advice, text.origins[-2])
-    text = _without_separators(text.sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])", "*"), whole)
+    text = text.sub(_WORKING, "").sub(rf"(?i){_ROUGHLY}|{_CALLS}", "").stripped()
+    text = _without_unit(text, unit).sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])", "*")
+    if re.search(_DOUBTFUL_POWER, text.string):
+        raise Unreadable(EXPONENT_ADVICE, text.origins[0])
+    if re.fullmatch(r"-?\d+ [1-9]\d*/\d+", text.string):
+        raise Unreadable(MIXED_NUMBER_ADVICE, text.origins[0])
+    if len(listed := _filled(unbracketed(text).split(r"(?<=[\d.]), +(?=-?[\d.])"))) > 1:
+        raise Unreadable("Give one number.", listed[1].origins[0])
+    text = _without_separators(text, whole)
     formula = read_formula(text, [], forbidden, only_these=True)
     if formula.is_condition:
         raise Unreadable("Give one number.", text.origins[0])
@@ -47,6 +71,20 @@ def read_number(text: TracedText, whole: bool, forbidden: Iterable[str] = ()) ->
     except OutOfReach:
         raise Unreadable("This is too large or too small to work out.", text.origins[0]) from None
     return Fraction(mp.nstr(value, 62))
+
+
+def _without_unit(text: TracedText, unit: str) -> TracedText:
+    """Drops the unit that was asked for. Any other could change what the number means."""
+    asked = rf"(?i)(?<=[\d.)])\s*{re.escape(unit)}\.?$" if unit else rf"(?i)\s(?:{_UNITS})\.?$"
+    text = text.sub(asked, "")
+    word = re.search(_LAST_WORD, text.string)
+    if not word or word[1].lower() in ("e", "pi", *FUNCTION_NAMES):
+        return text
+    if _UNIT_NAMES.get(word[1].lower()) == unit.lower():
+        return text.part(0, word.start())
+    wanted = unit or "the unit that the question asks for"
+    advice = f"Write the number out in {wanted}, without '{word[1]}'."
+    raise Unreadable(advice, text.origins[word.start(1)])
 
 
 def _without_separators(text: TracedText, whole: bool) -> TracedText:
@@ -85,7 +123,7 @@ def read_array(
     text = text.sub(r",?\s+and\s", ", ")
     if len(shape) == 1:
         text = text.sub(r"(?:\^\{?(?:T|\\top)\}?|\.T)\s*$", "")
-    rows = _rows(_unbracketed(text))
+    rows = _rows(unbracketed(text))
     if len(rows) == 1 and len(shape) == 2:
         barred = rows[0].split(r"\s/\s|\|")
         if sum(len(_entries(row, shape[1])) for row in barred) == math.prod(shape):
@@ -104,7 +142,7 @@ def read_array(
     return tuple(values)
 
 
-def _unbracketed(text: TracedText) -> TracedText:
+def unbracketed(text: TracedText) -> TracedText:
     text = text.stripped()
     while text.string[:1] + text.string[-1:] in ("[]", "()", "{}"):
         inner = text.part(1, len(text.string) - 1)
@@ -116,9 +154,9 @@ def _unbracketed(text: TracedText) -> TracedText:
 
 def _rows(text: TracedText) -> list[TracedText]:
     nested = _filled(text.split(r"(?<=[\])])[\s,;]*(?=[\[(])"))
-    if len(nested) > 1 and all(_unbracketed(row) != row for row in nested):
-        return [_unbracketed(row) for row in nested]
-    return [_unbracketed(row) for row in _filled(text.split(r"[;\n]"))] or [text]
+    if len(nested) > 1 and all(unbracketed(row) != row for row in nested):
+        return [unbracketed(row) for row in nested]
+    return [unbracketed(row) for row in _filled(text.split(r"[;\n]"))] or [text]
 
 
 def _entries(row: TracedText, width: int) -> list[TracedText]:
@@ -126,14 +164,21 @@ def _entries(row: TracedText, width: int) -> list[TracedText]:
     spaces = r"(?<![-+*/^\s])\s+(?![\s*/^]|[-+]\s)"
     splits = [_filled(row.split(at)) for at in (rf"\s*[,;&]\s*|{spaces}", rf",\s+|[;&]|{spaces}")]
     splits.append(_filled(row.split(r"[,;&]")))
-    return next((split for split in splits if len(split) == width), splits[0] or [row])
+    entries = next((split for split in splits if len(split) == width), splits[0] or [row])
+    if len(entries) > width and (mixed := re.search(r"\d +\d+/\d", row.string)):
+        raise Unreadable(MIXED_NUMBER_ADVICE, row.origins[mixed.start()])
+    for entry in entries:
+        if re.match(r"0\d", entry.string):  # The end of 1 000 or of 0,05.
+            advice = "Put commas between the entries, and no comma or space within one."
+            raise Unreadable(advice, entry.origins[0])
+    return entries
 
 
 def read_shape(text: TracedText, whole: bool) -> Vector:
     """`3x32x32`, `(3, 32, 32)`, `3 32 32` or `torch.Size([3, 32, 32])`."""
     if len(re.findall(_LABELLED_SIZE, text.string)) > 1:
         text = text.sub(_LABELLED_SIZE, "")
-    text = _unbracketed(text.sub(_WORKING, "").sub(_CALLS, "").sub(r"\.$", ""))
+    text = unbracketed(text.sub(_WORKING, "").sub(_CALLS, "").sub(r"\.$", ""))
     text = text.sub(r"(?<=\d),(?=0\d\d\b)", "")  # No size starts with a zero: 4,096 is one.
     for separator in (r",\s+|;", r"[xX]|\bby\b", ",", r"\s\*\s", r"\*", r"\s+"):
         if len(sizes := text.split(separator)) > 1:

@@ -5,6 +5,8 @@ from typing import Literal
 
 from ..questions.model import Misconception
 
+NEAR_MISS = "The last decimal place is off by one. Keep more digits, and round only at the end."
+
 
 class Unreadable(Exception):
     """Text that is no answer of the form asked for. That is not the same as a wrong answer."""
@@ -20,6 +22,7 @@ class Mark:
     """`reading` is how the text was read, and `parts` says which blanks of a table are right.
 
     For unreadable text, `problem` says why and `position` is the index of the character at fault.
+    A `near_miss` is incorrect only by one unit in the last place, and is no known mistake.
     """
 
     status: Literal["correct", "incorrect", "unreadable"]
@@ -29,6 +32,7 @@ class Mark:
     parts: tuple[bool, ...] = ()
     problem: str = ""
     position: int | None = None
+    near_miss: bool = False
 
     @classmethod
     def unreadable(cls, error: Unreadable) -> "Mark":

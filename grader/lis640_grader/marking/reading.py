@@ -21,7 +21,7 @@ from ..questions.model import (
 from .arithmetic import mp
 from .evaluation import Calculator
 from .formulas import MAX_LENGTH, read_formula, respelt
-from .numbers import read_array, read_number, read_shape, show_number
+from .numbers import read_array, read_number, read_shape, show_number, unbracketed, without_printing
 from .options import read_options
 from .outcome import Unreadable
 from .spelling import TracedText
@@ -42,7 +42,9 @@ class Reading:
 def read(form: Form, text: str) -> Reading:
     """How the text is read as an answer of this form. Raises `Unreadable` if it is none."""
     limit = MAX_LIST_LENGTH if isinstance(form, ArrayForm | TableForm) else MAX_LENGTH
-    value = _value(form, respelt(text, limit))
+    given = respelt(text, limit)
+    is_numeric = not isinstance(form, FormulaForm | ChoiceForm | OrderForm)
+    value = _value(form, without_printing(given) if is_numeric else given)
     return Reading(value, _shown(form, value, rounded=False))
 
 
@@ -83,9 +85,8 @@ def _value(form: Form, text: TracedText, exact: bool = False) -> Any:
         case FormulaForm():
             return read_formula(text, list(form.variables), form.forbidden, only_these=True)
         case NumberForm():
-            return read_number(
-                text, form.decimals is None and not exact, () if exact else form.forbidden
-            )
+            whole = form.decimals is None and not exact
+            return read_number(text, whole, () if exact else form.forbidden, form.unit)
         case ArrayForm():
             return read_array(text, form.shape, form.decimals is None and not exact)
         case ShapeForm():
@@ -103,13 +104,15 @@ def _cells(form: TableForm, text: TracedText) -> list[tuple[CellForm, TracedText
     forms = [blank for _, blank in form.blanks]
     text = text.sub(r"(?<![^;\s])[-?](?=\s*(?:[;\n]|$))", "")
     splits = [text.split(at) for at in (";", r";[ \t]*\n?|\n\s*|\t", r",\s+|[;\n]")]
+    if ShapeForm() not in forms:
+        splits += [unbracketed(text).split(at) for at in (r",\s+|;", r",(?!\d{3}\b|0\d)")]
     for cells in splits:
         if len(cells) == len(forms) + 1 and not cells[-1].string:
             cells.pop()
         if len(cells) == len(forms):
             return list(zip(forms, cells, strict=True))
     raise Unreadable(
-        f"Give {len(forms)} entries between semicolons, not {len(splits[1])}. "
+        f"Give {len(forms)} entries between semicolons, not {max(map(len, splits[:3]))}. "
         "Put ? for one that you do not know."
     )
 

@@ -111,8 +111,8 @@ def _ascii_pieces(typed: str) -> Iterator[tuple[int, str]]:
     for style, group in itertools.groupby(enumerate(typed), lambda item: _style(item[1])):
         run = [(at, _ascii(char)) for at, char in group]
         first, last = run[0][0], run[-1][0]
-        # After a digit, a fraction is left unreadable: 1½ must not become the product 1(1/2).
-        is_mixed_number = style == "<fraction>" and typed[first - 1 : first].isdigit()
+        # After a digit, a fraction is left unreadable: 1 ½ must not become the product 1(1/2).
+        is_mixed_number = style == "<fraction>" and typed[:first].rstrip()[-1:].isdigit()
         before, after = (" ", "") if is_mixed_number else _AROUND.get(style, ("", ""))
         yield from [(first, before), *run, (last, after)]
 

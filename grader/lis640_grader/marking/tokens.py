@@ -65,6 +65,10 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SAME_SYMBOLS = {"=<": "<=", "=>": ">=", "<>": "!=", "&&": "and", "&": "and", "->": ":", "\n": ";"}
+_MIXED_NUMBER = r"(?<![\w.^/])\d+\s*(\b\d+/\d|\\frac\s*\{\d+\}\s*\{\d+\})"
+_SPACED_EXPONENT = r"(?<![\w^])[\d.]+(?![eE][-+]?\d)\s*(?P<e>[eE])\s*[-+]\d"
+MIXED_NUMBER_ADVICE = "Write a mixed number as 1.5 or 3/2, or put an operator between its parts."
+EXPONENT_ADVICE = "Write a power of ten as in 1.5e-3, with no spaces, and a product with *."
 _TOO_LONG = "This formula is too long. Simplify it."
 _RESTATED = "Work the derivative out: the answer may not hold one."
 
@@ -86,6 +90,10 @@ def tokenize(text: TracedText, vocabulary: Vocabulary) -> list[Token]:
     text = _with_subscripts(_written_out(text, vocabulary), vocabulary)
     if (restated := re.search(_DERIVATIVE, text.string)) and not _is_quotient(restated, vocabulary):
         raise Unreadable(_RESTATED, text.origins[restated.start()])
+    if mixed := re.search(_MIXED_NUMBER, text.string):
+        raise Unreadable(MIXED_NUMBER_ADVICE, text.origins[mixed.start(1)])
+    if (spaced := re.search(_SPACED_EXPONENT, text.string)) and not vocabulary.knows(spaced["e"]):
+        raise Unreadable(EXPONENT_ADVICE, text.origins[spaced.start()])
     if not SEPARATES_BY_COMMA.search(text.string):
         text = text.sub(r"(?<=\d),(?=\d)(?!\d{3}(?!\d))", ".")
     tokens = list(_tokens(text, vocabulary))

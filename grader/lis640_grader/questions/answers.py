@@ -61,12 +61,13 @@ def number(
     right: Any,
     *,
     decimals: int | None = None,
+    unit: str = "",
     forbidden: Iterable[str] = (),
     wrong: Iterable[Wrong] = (),
 ) -> Answer:
     """A whole number, or with `decimals` any number. It may be typed as an expression."""
     _require_precision([right], decimals)
-    return _answer(NumberForm(decimals, tuple(forbidden)), _number_text, right, wrong)
+    return _answer(NumberForm(decimals, tuple(forbidden), unit), _number_text, right, wrong)
 
 
 def array(right: Any, *, decimals: int | None = None, wrong: Iterable[Wrong] = ()) -> Answer:

@@ -30,10 +30,11 @@ class FormulaForm(Struct, frozen=True, tag="formula"):
 
 
 class NumberForm(Struct, frozen=True, tag="number"):
-    """Right when less than 10**-decimals off, also once rounded. With no decimals, exact."""
+    """Right within 0.51 of the last decimal place, or with none, exact. `unit` may be typed too."""
 
     decimals: int | None = None
     forbidden: tuple[str, ...] = ()
+    unit: str = ""
 
 
 class ArrayForm(Struct, frozen=True, tag="array"):

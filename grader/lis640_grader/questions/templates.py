@@ -41,6 +41,7 @@ class Template:
                         "Return a Question whose answer is number(...) or the like."
                     )
                 _require_distinct(question.answer)
+                _require_passing_key(question)
             except Redraw as reason:
                 last_reason = str(reason)
             except AuthoringError as error:
@@ -111,6 +112,13 @@ def _require_distinct(answer: Answer) -> None:
     except Unreadable as error:
         texts = [answer.text, *(known.text for known in answer.misconceptions)]
         raise AuthoringError(f"One of {texts} cannot be read. {error.problem}") from error
+
+
+def _require_passing_key(question: Question) -> None:
+    from ..marking.marks import key_fault
+
+    if fault := key_fault(question):
+        raise AuthoringError(fault)
 
 
 def _shuffled(answer: Answer, rng: Random) -> Answer:

@@ -153,8 +153,6 @@ def _losses(variant: Variant) -> Iterator[str]:
         yield "Feedback on known wrong numbers is left out: Canvas would import them as right."
     if blanks and not _is_numeric(response):
         yield "Boxes are compared as text: only the usual spellings, rounded as asked, are right."
-    if isinstance(response, Choice) and response.several:
-        yield "Partial credit follows Canvas's rule: each wrong tick cancels a right one."
     if isinstance(response, Essay):
         yield "The rubric or model answer is left out. It is in the printed key."
     if variant.question and variant.question.solution_figure:
@@ -202,9 +200,8 @@ def _numeric(blank: Blank) -> Parts:
     """Its bounds lie on Canvas's own four decimals, just within ours."""
     assert isinstance(blank.form, NumberForm)
     margin, scale = tolerance(blank.form), 10**NUMERIC_DECIMALS
-    ends = [blank.value - margin, blank.value + margin, *roundings(blank.form, blank.value)]
-    low = Fraction(math.ceil(min(ends) * scale), scale)
-    high = Fraction(math.floor(max(ends) * scale), scale)
+    low = Fraction(math.ceil((blank.value - margin) * scale), scale)
+    high = Fraction(math.floor((blank.value + margin) * scale), scale)
     limits = {"vargte": low, "varlte": high}
     bounds = [tag(name, number_text(at), respident="response1") for name, at in limits.items()]
     if low == high:

@@ -19,7 +19,6 @@ from lis640.publish.lms.variants import (
     figure_file,
     instructions,
     number_text,
-    roundings,
     shape_spellings,
     table_html,
     tolerance,
@@ -101,10 +100,10 @@ def _choice(choice: Choice) -> Iterator[Element]:
     yield tag("single", str(not choice.several).lower())
     yield tag("shuffleanswers", "true")
     yield tag("answernumbering", "ABCD")
+    rights = sum(option.right for option in choice.options)
+    penalty = 100 / min(rights, MOST_SHARES) if choice.several else 0
     for option in choice.options:
-        alike = sum(other.right == option.right for other in choice.options)
-        penalty = 100 / min(alike, MOST_SHARES) if choice.several else 0
-        share = 100 / alike if option.right else -penalty
+        share = 100 / rights if option.right else -penalty
         text, feedback = tag("text", option.text), _html("feedback", option.feedback)
         yield tag("answer", text, feedback, fraction=number_text(share, 5), format="html")
 
@@ -115,10 +114,7 @@ def _accepted(blank: Blank) -> Iterator[tuple[str, str, bool, str]]:
         if not isinstance(blank.form, NumberForm):
             yield from ((text, "", at == 0, why) for text in shape_spellings(value))
             continue
-        margin = tolerance(blank.form)
-        yield number_text(value), number_text(margin, 15), at == 0, why
-        further = (one for one in roundings(blank.form, value) if abs(one - value) > margin > 0)
-        yield from ((number_text(one), "0", at == 0, why) for one in further)
+        yield number_text(value), number_text(tolerance(blank.form), 15), at == 0, why
 
 
 def _answers(blank: Blank) -> Iterator[Element]:

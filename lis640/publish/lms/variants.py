@@ -13,6 +13,7 @@ from lis640.assessment.model import ExerciseTask, Task, WrittenTask
 from lis640.render.markdown import block_html, inline_html
 from lis640.render.plots import figure_png
 from lis640_grader.marking import how_to_answer, typed, value_at
+from lis640_grader.marking.marks import RIGHT_WITHIN
 from lis640_grader.marking.reading import read_known
 from lis640_grader.questions import Answer, Plot, Question
 from lis640_grader.questions.model import (
@@ -137,13 +138,11 @@ def question_variant(question: Question) -> Variant:
             return Variant(text, Choice(options, form.several), question)
         case OrderForm():
             places = [(inline_html(o), right.index(at) + 1) for at, o in enumerate(form.options)]
-            change = "An ordering is a matching: each right place earns credit, and no wrong order "
-            return Variant(text, Ordering(places), question, [f"{change}has feedback of its own."])
+            change = "An ordering is a matching, and no wrong order has feedback of its own."
+            return Variant(text, Ordering(places), question, [change])
         case ArrayForm():
-            change = (
-                "A vector or matrix has a box per entry, which shows its size. Each right entry"
-            )
-            return Variant(text, _array(form, right, wrong), question, [f"{change} earns credit."])
+            change = "A vector or matrix has a box per entry, which shows its size."
+            return Variant(text, _array(form, right, wrong), question, [change])
         case TableForm():
             return Variant(text, _table(form, right, wrong), question)
 
@@ -157,15 +156,15 @@ def number_text(value: Fraction | float, decimals: int = 10) -> str:
 
 
 def tolerance(form: NumberForm) -> Fraction:
-    """Just short of half a unit in the last place, which marking accepts of any value."""
-    return Fraction(0) if form.decimals is None else Fraction(498, 10 ** (form.decimals + 3))
+    """How far off a right answer may be."""
+    return Fraction(0) if form.decimals is None else RIGHT_WITHIN / 10**form.decimals
 
 
 def roundings(form: NumberForm, value: Fraction) -> list[Fraction]:
-    """The value rounded either way, as marking allows: the nearer first."""
+    """The value rounded as asked: the nearer way first, and near a half the other way too."""
     unit = Fraction(1, 10 ** (form.decimals or 0))
     both = {cut(value / unit) * unit for cut in (math.floor, math.ceil)}
-    near = (one for one in both if abs(one - value) <= unit * Fraction(999, 1000))
+    near = (one for one in both if abs(one - value) <= tolerance(form))
     return sorted(near, key=lambda one: (abs(one - value), one))
 
 

@@ -5,7 +5,7 @@ import sys
 
 from lis640.student.answers import Typed, answers_in, reading_of
 from lis640.student.notebook.display import BAD, NEUTRAL, WAITING, say, without_traceback
-from lis640.student.notebook.session import form_of
+from lis640.student.notebook.session import form_of, note_answer
 
 
 def answer(question: str, text: object = "") -> None:
@@ -17,5 +17,6 @@ def answer(question: str, text: object = "") -> None:
     typed = next((found for name, found in written if name == question), unseen)
     typed = typed if lines else Typed(str(text).strip())
     with without_traceback():
-        readable, words = reading_of(form_of(question), typed)
+        readable, words = reading_of(form_of(str(question)), typed)
+    note_answer(question, readable)
     say(words, NEUTRAL if readable else BAD if typed.text or typed.problem else WAITING)

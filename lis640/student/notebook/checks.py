@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from lis640.student.checking import exercises_named
@@ -56,10 +56,25 @@ def check(*answers: object) -> Checked:
         found = [r for answer in answers for r in results_for(answer, scope)]
         checked = Checked("", tuple(found) if answers else _all_results(scope))
     show_results(checked.results)
+    left = [] if answers else list(_left_to_answer())
     if len(checked.results) > 2:
         total = f"{checked.score:g} / {checked.max_score:g} on the public cases."
-        say(f"{total} Well done!" if checked else total, GOOD if checked else WAITING)
+        is_done = checked and not left
+        say(f"{total} Well done!" if is_done else total, GOOD if is_done else WAITING)
+    for reminder in left:
+        say(reminder, WAITING)
     return checked
+
+
+def _left_to_answer() -> Iterator[str]:
+    questions, written = session.unanswered()
+    if questions:
+        yield f"No readable answer yet, or its cell has not been run: {', '.join(questions)}."
+    if written:
+        yield (
+            f"Nothing was run between the quotes of: {', '.join(written)}. "
+            "That is fine if you wrote in text cells below."
+        )
 
 
 def results_of(

@@ -7,7 +7,8 @@ import msgspec
 
 from lis640.student.kits import installed_kits
 from lis640.student.notebook.display import BAD, GOOD, say
-from lis640.student.public import Public, public_for, read_kit
+from lis640.student.public import Kit, Public, public_for, read_kit
+from lis640_grader.errors import unknown_name
 from lis640_grader.questions.model import Form
 
 
@@ -15,6 +16,7 @@ from lis640_grader.questions.model import Form
 class _Session:
     public: Public | None = None
     forms: dict[str, Form] = field(default_factory=dict)
+    answered: set[str] = field(default_factory=set)  # whose cell last ran with a readable answer
 
 
 _session = _Session()
@@ -24,6 +26,7 @@ def begin(kit: str, assigned: Public | None, forms: str) -> None:
     """Chooses the public cases that `check` uses: an assignment's, or else a kit's."""
     _session.forms = msgspec.json.decode(forms, type=dict[str, Form])
     _session.public = assigned or _kit(Path(kit))
+    _session.answered.clear()
     title = public().title
     from . import live_code  # noqa: F401 (so that no check waits for torch)
 
@@ -45,7 +48,33 @@ def public(wanted: str = "") -> Public:
 
 
 def form_of(question: str) -> Form | None:
-    return _session.forms.get(question) or public().forms.get(question)
+    """None for a written task."""
+    forms, found = _forms(), public()
+    # An exam's kit of version 0.1.0 does not name its written tasks.
+    may_have_more = found.written is None and not found.forms and (found.title or forms)
+    names = [*forms, *(found.written or ())]
+    if question not in names and not may_have_more:
+        advice = "" if names else "Run the notebook's first cell, and keep the names as they came."
+        raise unknown_name("question", question, names, advice)
+    return forms.get(question)
+
+
+def note_answer(name: str, is_readable: bool) -> None:
+    (_session.answered.add if is_readable else _session.answered.discard)(name)
+
+
+def unanswered() -> tuple[list[str], list[str]]:
+    """The questions, and the written tasks, whose cells have not been run with an answer."""
+    questions = [name for name in _forms() if name not in _session.answered]
+    return questions, [name for name in public().written or () if name not in _session.answered]
+
+
+def is_exam() -> bool:
+    return isinstance(_session.public, Kit) and _session.public.is_exam
+
+
+def _forms() -> dict[str, Form]:
+    return public().forms | _session.forms
 
 
 def _kit(kit: Path) -> Public | None:

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 from rich.cells import cell_len
 
 from lis640.render.questions import answer_markdown, form_markdown
-from lis640_grader.marking import Mark, Unreadable, how_to_answer, mark, read, typed
+from lis640_grader.marking import NEAR_MISS, Mark, Unreadable, how_to_answer, mark, read, typed
 from lis640_grader.questions import Plot, Question
 from lis640_grader.questions.model import ChoiceForm, Form, OrderForm, TableForm
 
@@ -16,6 +16,7 @@ Tone = Literal["plain", "quiet", "good", "bad", "warning"]
 Save = Callable[[Question, Mark, bool], None]
 
 COMMANDS = "Type hint, skip or quit at any time."
+_NO_COST = "That did not cost you a try."
 _SHORT_COMMANDS = {"h": "hint", "?": "hint", "s": "skip", "q": "quit", "exit": "quit"}
 
 
@@ -60,9 +61,14 @@ class _Turn:
         form = self.question.answer.form
         while True:
             text = self._fill(form) if isinstance(form, TableForm) else self._ask(form, "> ")
-            if (result := mark(self.question, text)).status != "unreadable":
+            result = mark(self.question, text)
+            if result.status == "unreadable":
+                self._point(text, result.problem, result.position or 0)
+            elif result.near_miss:
+                self.screen.note(f"Read as: {result.reading}", "quiet")
+                self.screen.note(f"A near miss. {NEAR_MISS} {_NO_COST}", "warning")
+            else:
                 return result
-            self._point(text, result.problem, result.position or 0)
 
     def _fill(self, form: TableForm) -> str:
         """Asks blank by blank; on a second try, only for those that were wrong."""
@@ -70,17 +76,17 @@ class _Turn:
         entries = last.reading.split("; ") if last else ["?"] * len(form.blanks)
         for at, (label, blank) in enumerate(form.blanks):
             if not (last and last.parts[at]):
-                entries[at] = self._ask(blank, f"{label} > ", is_blank=True)
-                if ";" in entries[at]:
+                entries[at] = self._ask(blank, f"{label} > ", form)
+                if _is_whole_table(entries[at], form, blank):
                     return entries[at]
         return "; ".join(entries)
 
-    def _ask(self, form: Form, prompt: str, is_blank: bool = False) -> str:
+    def _ask(self, form: Form, prompt: str, table: TableForm | None = None) -> str:
         """Returns the first line that is no command and can be read."""
         while True:
             text = self.screen.ask(prompt)
             word = text.strip().lower()
-            if is_blank and (word == "?" or ";" in word):
+            if table and (word == "?" or _is_whole_table(text, table, form)):
                 return text
             try:
                 if word not in _SHORT_COMMANDS.values():
@@ -108,7 +114,7 @@ class _Turn:
         excerpt = "".join(c if c.isprintable() else " " for c in text[start : position + 20])
         indent = " " * cell_len(excerpt[: position - start])
         self.screen.note(f"  {excerpt}\n  {indent}^", "warning")
-        self.screen.note(f"{problem} That did not cost you a try.", "warning")
+        self.screen.note(f"{problem} {_NO_COST}", "warning")
 
     def _react(self, result: Mark) -> None:
         form = self.question.answer.form
@@ -125,6 +131,19 @@ class _Turn:
             self.screen.note(f"Look again at: {'; '.join(wrong)}.")
         if result.misconception:
             self.screen.prose(result.misconception.explanation)
+
+
+def _is_whole_table(text: str, table: TableForm, blank: Form) -> bool:
+    """Whether what was typed at one blank is meant for all of them."""
+    return ";" in text or (_can_read(table, text) and not _can_read(blank, text))
+
+
+def _can_read(form: Form, text: str) -> bool:
+    try:
+        read(form, text)
+    except Unreadable:
+        return False
+    return True
 
 
 def take(questions: Iterable[Question], count: int, screen: Screen, save: Save) -> None:

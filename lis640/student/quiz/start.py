@@ -19,21 +19,17 @@ from lis640_grader.questions import Question, QuestionSource, select
 USUAL_COUNT = 10
 
 
-def quiz(
-    *names: str,
-    count: int | None = None,
-    seed: int | None = None,
-    files: Sequence[str | Path] = (),
-    solutions: bool = False,
+def start_quiz(
+    names: Sequence[str],
+    count: int | None,
+    seed: int | None,
+    files: Sequence[Path],
+    solutions: bool,
 ) -> None:
-    """Asks practice questions on these topics, or with none, reviews what is due.
-
-    A `seed` makes the questions the same for everyone. `files` hold an instructor's own
-    templates. With `solutions`, the questions are shown solved instead of being asked.
-    """
+    """With no topics or files, it reviews what is due."""
     screen, history, rng, now = _screen(), own_history(), Random(seed), datetime.now(UTC)
-    known = offered_questions(map(Path, files))
-    names = names or tuple(Path(file).stem for file in files)
+    known = offered_questions(files)
+    names = names or [file.stem for file in files]
     sources: Sequence[QuestionSource]
     if names:
         records = {} if seed is not None or solutions else history.records()

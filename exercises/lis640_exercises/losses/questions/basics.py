@@ -16,7 +16,13 @@ from lis640_grader.questions import (
 )
 
 from ...question_tools import nonzero, tensor, total
-from .shared import LOG_BASE_10, cross_entropy_working, sample_losses, svm_working
+from .shared import (
+    LOG_BASE_10,
+    cross_entropy_working,
+    require_steady_entropy,
+    sample_losses,
+    svm_working,
+)
 
 
 @template
@@ -57,6 +63,7 @@ def softmax_probabilities(rng: Random) -> Question:
 def cross_entropy_value(rng: Random) -> Question:
     scores, y = rng.sample(range(-1, 4), 3), rng.randrange(3)
     _, loss = sample_losses(scores, y)
+    require_steady_entropy(scores, y, loss)
     wrong = [
         Wrong("minus-sign-missing", -loss, r"The loss is $-\ln p$, which is never negative."),
         Wrong("logarithm-base", loss / math.log(10), LOG_BASE_10),

@@ -18,8 +18,14 @@ from lis640_grader.questions import (
     tex_array,
 )
 
-from ...question_tools import bullets, choice_among, product, tensor
-from .shared import LOG_BASE_10, cross_entropy_working, sample_losses, svm_working
+from ...question_tools import bullets, choice_among, product, require_steady, tensor
+from .shared import (
+    LOG_BASE_10,
+    cross_entropy_working,
+    require_steady_entropy,
+    sample_losses,
+    svm_working,
+)
 
 
 @exam_template
@@ -32,6 +38,7 @@ def compare_multiclass_losses(rng: Random) -> Question:
     working = []
     for name, scores in zip("ab", rng.sample([ahead, behind], 2), strict=True):
         svm, entropy = sample_losses(scores, y)
+        require_steady_entropy(scores, y, entropy)
         own_class = Wrong("right-class-counted", svm + 1, "The right class is left out of the sum.")
         base_10 = Wrong("logarithm-base", entropy / math.log(10), LOG_BASE_10)
         rows.append(
@@ -69,6 +76,7 @@ def compare_binary_losses(rng: Random) -> Question:
     z = rng.choice([-1, 1]) * rng.randint(2, 25) / 10
     hinge = float(binary_hinge_loss(tensor([z]), tensor([-1]))[0])
     entropy = float(binary_cross_entropy_loss(tensor([z]), tensor([0]))[0])
+    require_steady(entropy, (-math.log(round(math.exp(-entropy), n)) for n in (3, 4)), decimals=2)
     wrong = [
         Wrong(
             "sigmoid-of-one-minus",

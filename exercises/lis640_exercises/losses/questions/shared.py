@@ -8,7 +8,7 @@ from lis640_grader.questions import (
     num,
 )
 
-from ...question_tools import tensor
+from ...question_tools import require_steady, tensor
 
 LOG_BASE_10 = "You took the logarithm to base 10. The loss uses the natural logarithm."
 
@@ -24,6 +24,14 @@ def sample_losses(scores: Sequence[float], y: int) -> tuple[float, float]:
 def svm_working(scores: Sequence[float], y: int, margin: int = 1) -> str:
     others = [score for j, score in enumerate(scores) if j != y]
     return " + ".join(rf"\max(0, {score} - {factor(scores[y])} + {margin})" for score in others)
+
+
+def require_steady_entropy(scores: Sequence[float], y: int, loss: float) -> None:
+    """For those who round the exponentials as the solution does, or the probability, or both."""
+    weights = [round(math.exp(score), 3) for score in scores]
+    shares = [weights[y] / sum(weights), math.exp(-loss)]
+    shares += [round(share, places) for share in shares for places in (3, 4)]
+    require_steady(loss, (-math.log(share) for share in shares), decimals=2)
 
 
 def cross_entropy_working(scores: Sequence[float], y: int) -> str:

@@ -14,7 +14,7 @@ from lis640_grader.questions import (
     tex_array,
 )
 
-from ...question_tools import dot, product, tensor
+from ...question_tools import dot, product, require_steady, tensor
 from .shared import ASCENT
 
 NO_ROOT = "Divide by the square root of the squared gradients, not by the squares themselves."
@@ -32,6 +32,8 @@ def adagrad_steep_and_flat(rng: Random) -> Question:
     lr = rng.choice([0.5, 1, 2])
     w1, squared = adagrad_step(first * 0, first, first * 0, lr, eps=0)
     w2, squared = adagrad_step(w1, second, squared, lr, eps=0)
+    for before, after in zip(w1.tolist(), w2.tolist(), strict=True):
+        require_steady(after, [before - round(before - after, 3)], decimals=2)
     wrong = [
         Wrong(
             "plain-sgd",

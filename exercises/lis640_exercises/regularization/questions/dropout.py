@@ -128,6 +128,11 @@ def dropblock_rescaling(rng: Random) -> Question:
             cells / dropped,
             "Divide by the share that is kept, not the share dropped.",
         ),
+        Wrong(
+            "adds-share-dropped",
+            1 + dropped / cells,
+            "Growing by the share dropped falls short. Divide by the share that is kept.",
+        ),
     ]
     blocks = ["one block", "two separate blocks"][count - 1]
     return Question(

@@ -98,7 +98,7 @@ def minibatch_memory(rng: Random) -> Question:
             A layer's output has the shape $(N, C, H, W) = {(n, channels, size, size)}$, in 32-bit
             floats. How many megabytes of GPU memory does it take? A megabyte is 1,000,000 bytes.
         """,
-        answer=number(4 * values / 1e6, decimals=1, wrong=wrong),
+        answer=number(4 * values / 1e6, decimals=1, unit="MB", wrong=wrong),
         hint="Count the values, then the bytes.",
         solution=f"""
             It has ${product(n, channels, size, size)}$ = {values:,} values of 4 bytes, so it takes
@@ -168,7 +168,7 @@ def accuracy_over_minibatches(rng: Random) -> Question:
     return Question(
         prompt=f"A validation set is run in three minibatches. What is its accuracy, in "
         f"percent?\n\n{results}",
-        answer=number(sum(correct), decimals=1, wrong=wrong),
+        answer=number(sum(correct), decimals=1, unit="%", wrong=wrong),
         hint="Every image should count equally.",
         solution=f"${total(correct)} = {sum(correct)}$ of the 100 images are right, which is "
         f"{sum(correct)}%.",

@@ -159,7 +159,7 @@ def accuracy_to_report(rng: Random) -> Question:
 
             {runs}
         """,
-        answer=number(test[chosen], wrong=wrong),
+        answer=number(test[chosen], unit="%", wrong=wrong),
         hint="One column chooses the run, and another gives the figure.",
         solution=f"Validation chooses the rate {rates[chosen]}, with {max(val)}%. Report that "
         f"run's test accuracy, {test[chosen]}%. The other runs need never have been tested.",
