@@ -28,12 +28,16 @@ MANY = choices(["p", "q", "r"], wrong=[Wrong("s", "s", "why"), Wrong("t", "t", "
 ORDER = ordering(["p", "q", "r"], wrong=[Wrong("backwards", ["r", "q", "p"], "why")])
 TABLE = table(["Layer", "Shape", "Parameters"], [["conv", SHAPE, WHOLE], ["pool", WIDE, number(0)]])
 FORMULA = formula("alpha*x", {"x": None, "alpha": (0, 1)}, wrong=[Wrong("slope", "alpha", "why")])
+SMALL = number(0.138, decimals=3)
+PERCENT = number(60, decimals=1, unit="%")
+MEGABYTES = number(102.4, decimals=1, unit="MB")
+COUNTS = table(["Set", "Size"], [[f"set {n}", number(n)] for n in (44640, 5580, 5580)])
 
 CORRECT = [
     (WHOLE, ["23296", "23,296", "23 296", "23_296", "23'296", "23\u202f296", "２３２９６",
              "64*(3*11*11+1)", "64x363+64", "64·364 = 23,296", "23296 parameters", "2.3296e4",
              " 23296. ", "23296.0", "23{,}296", "23,232 + 64"]),
-    (DECIMAL, ["0.731", ".731", "0,731", "0.7310586", "0.732", "1/(1+e^-1)", "≈ 0.731", "731/1000",
+    (DECIMAL, ["0.731", ".731", "0,731", "0.7310586", "1/(1+e^-1)", "≈ 0.731", "731/1000",
                "7.31e-1", "7,31×10^-1", "y = 0.731", r"\frac{e}{1+e}", "+0.731"]),
     (LARGE, ["1,234.5", "1.234,5", "1234,5", "1 234,5", "2469/2"]),
     (VECTOR, ["[0.5, -1.5, 2]", "0.5 -1.5 2", "0.5,-1.5,2", "(1/2, −3/2, 2)", "0,5; -1,5; 2",
@@ -59,6 +63,17 @@ CORRECT = [
     (SHAPE, ["C=3, H=32, W=32", "(C = 3, H = 32, W = 32)", "shape = 3x32x32"]),
     (ONE, ["A - ReLU", "A (ReLU)", "the answer is A"]),
     (MANY, ["A-B-C"]),
+    (SMALL, ["1.38 E-1", "1.38 e-1", "1,38E - 1", "1.38 EE -1", "np.float64(0.138)", "array(0.138)",
+             "tensor(0.1380, grad_fn=<NllLossBackward0>)", "tensor([0.1380], device='cuda:0')"]),
+    (VECTOR, ["tensor([0.5, -1.5, 2.], dtype=torch.float64)", "array([ 0.5, -1.5,  2. ])",
+              "[np.float64(0.5), np.float32(-1.5), np.int64(2)]", "5 E-1, -1.5, 2", "½ -3/2 2"]),
+    (array([[1, 0.5], [1000, 4]], decimals=1), ["1 1/2 1000 4", "1 ½; 1000 4"]),
+    (PERCENT, ["60%", "60 percent", "60", "60/100 = 60 %"]),
+    (MEGABYTES, ["102.4 MB", "102.4mb", "102,4 megabytes"]),
+    (COUNTS, ["44640, 5580, 5580", "44640,5580,5580", "[44640, 5580, 5580]",
+              "44,640, 5,580, 5,580", "tensor([44640, 5580, 5580])"]),
+    (number(1.125, decimals=2), ["1.12", "1.13"]),
+    (formula("(-1)^n", ["n"]), ["(-1)^n", "cos(pi n)"]),
 ]  # fmt: skip
 
 INCORRECT = [
@@ -66,11 +81,12 @@ INCORRECT = [
     (WHOLE, {"13.1": "no-floor", "13": None}),
     (DECIMAL, {"0.73": None, "0.733": None, "-0.731": None, "0.269": "sign"}),
     (number(0.25, decimals=2), {"0.26": None, "0.24": None, "0.259": None}),
-    (VECTOR, {"0.5, 2": "short", "0.5, -1.5, 2, 0": None, "0.5 1.5 2": None, "0.5": None}),
-    (MATRIX, {"1 3; 2 -4": "transposed", "1 2 3": None, "1; 2; 3; -4": None}),
+    (VECTOR, {"0.5, 2": "short", "0.5, -1.5, 2, 0": None, "0.5": None}),
+    (MATRIX, {"1 2 3": None, "1; 2; 3; -4": None}),
     (SHAPE, {"32x32x3": None, "3072": None, "1x3x32x32": None, "3x32.5x32.5": "no-floor"}),
     (ONE, {"B": "tanh", "sigmoid": "sigmoid"}),
-    (ORDER, {"cba": "backwards", "acb": None}),
+    (ORDER, {"bca": None}),
+    (formula("(-1)^n", ["n"]), {"(-1)^(n+1)": None, "1": None}),
     (FORMULA, {"α": "slope", "x": None}),
 ]
 
@@ -81,7 +97,12 @@ UNREADABLE = [
         ["", " ", "many", "23.296", "23k", "23 million", "1/0", "9^9^9^9", "1 2", "1>0", "nan"],
     ),
     (DECIMAL, ["73.1%", "σ(1)", "0.731 or 0.269", "0.731, 0.269", "log(-1)", "0.7.3"]),
-    (LARGE, ["1,234"]),
+    (LARGE, ["1,234", "1 ½", "1½", "1 1/2", "1 100/200", r"1\frac12", "1 (1/2)", "2 3", "0·5"]),
+    (SMALL, ["1.38e - 1", "1.38 x 10-1", "1.38E^-1", "0.138 MB"]),
+    (MEGABYTES, ["102400000 bytes", "0.1 GB", "102.4%"]),
+    (VECTOR, ["1 000 2", "1 ½ 2 3"]),
+    (COUNTS, ["44,640,558"]),
+    (FORMULA, ["1.38 E-1 x", "1 ½ x"]),
     (MATRIX, ["1 2; 3", "[]", "[1, x; 3, 4]"]),
     (SHAPE, ["CxHxW", "()", "3x32x"]),
     (ONE, ["D", "A, B", "1", "?", "not A", "a) Tanh"]),
@@ -120,10 +141,26 @@ def test_unreadable_is_not_wrong(answer, text):
     assert result.problem and 0 <= result.position <= len(text)
 
 
-def test_several_choices_earn_part_credit_but_ticking_all_earns_none():
-    credits = {text: marked(MANY, text).credit for text in ["AB", "ABCD", "ABCDE", "D"]}
-    assert credits == pytest.approx({"AB": 2 / 3, "ABCD": 0.5, "ABCDE": 0, "D": 0})
+def test_each_wrong_tick_cancels_a_right_one():
+    credits = {text: marked(MANY, text).credit for text in ["AB", "ABCD", "ADE", "D"]}
+    assert credits == pytest.approx({"AB": 2 / 3, "ABCD": 2 / 3, "ADE": 0, "D": 0})
     assert marked(MANY, "AE").misconception.id == "t"
+
+
+def test_each_right_entry_or_place_earns_its_share():
+    assert marked(VECTOR, "0.5 1.5 2").credit == pytest.approx(2 / 3)
+    transposed, backwards = marked(MATRIX, "1 3; 2 -4"), marked(ORDER, "cba")
+    assert (transposed.credit, transposed.misconception.id) == (0.5, "transposed")
+    assert (backwards.credit, backwards.misconception.id) == (1 / 3, "backwards")
+
+
+def test_one_unit_off_is_a_near_miss_unless_it_is_a_known_mistake():
+    answer = number(0.7311, decimals=2, wrong=[Wrong("close", 0.7151, "")])
+    found = {text: marked(answer, text) for text in ["0.73", "0.736", "0.74", "0.72", "0.75"]}
+    assert [text for text in found if found[text].credit] == ["0.73", "0.736"]
+    assert [text for text in found if found[text].near_miss] == ["0.74"]
+    assert marked(VECTOR, "0.51, -1.5, 2").near_miss
+    assert not marked(VECTOR, "0.51, -1.5, 3").near_miss and not marked(WHOLE, "23297").near_miss
 
 
 def test_a_table_is_marked_blank_by_blank():

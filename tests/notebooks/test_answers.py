@@ -1,6 +1,7 @@
 """Questions in an assignment, from the answer cell to the mark."""
 
 import json
+import tarfile
 
 import nbformat
 import pytest
@@ -138,3 +139,61 @@ def test_answers_are_not_marked_against_another_seeds_questions(homework, lis640
     assert graded() == (["right"], "other-question-set", 0)
     (tmp_path / "hw.seed").write_bytes((homework / "hw.seed").read_bytes())
     assert graded("--regrade") == ([], None, 3)
+
+
+def run_cells(execute, source, *more):
+    """What each of `more` cells says after the notebook's own, with errors as they are shown."""
+    notebook = nbformat.read(source, as_version=4)
+    notebook.cells += [nbformat.v4.new_code_cell(code) for code in more]
+    nbformat.write(notebook, path := source.with_name("more.ipynb"))
+    return [
+        "\n".join(
+            "".join(output.get("traceback", "")) or output.data["text/plain"]
+            for output in cell.outputs
+        )
+        for cell in execute(path, allow_errors=True).cells[-len(more) :]
+    ]
+
+
+def test_slips_in_a_notebook_are_named_without_a_traceback(tmp_path, execute):
+    (tmp_path / "hw.toml").write_text(
+        'title = "T"\nexercises = ["relu_forward", "relu_backward", "tanh_forward"]\n'
+        'questions = ["conv_parameter_count"]\n[[written]]\nname = "why"\nprompt = "Why?"'
+    )
+    write_notebook([str(tmp_path / "hw.toml")], tmp_path / "hw.ipynb", solved=True, force=False)
+    essay, _, done, _, blank, typo, topic, count = run_cells(
+        execute,
+        tmp_path / "hw.ipynb",
+        'lis640.answer("why", "")',
+        'lis640.answer("why", "Because.")',
+        "lis640.check()",
+        'lis640.answer("conv_parameter_count", "")',
+        "lis640.check()",
+        'lis640.answer("conv_parameter_cont", "1")',
+        'lis640.quiz("nothing_here")',
+        'lis640.quiz("activations", 5)',
+    )
+    assert "Text cells below" in essay and "Well done!" in done
+    assert "Well done!" not in blank and "conv_parameter_count" in blank
+    assert typo.endswith("Did you mean 'conv_parameter_count'?")
+    assert topic.startswith("There is no topic") and count.startswith("Give each topic in quotes")
+
+
+def test_an_exams_notebook_has_no_quiz(tmp_path, lis640, execute):
+    (tmp_path / "e.toml").write_text('title = "T"\nversions = 1\nquestions = ["lenet_order"]')
+    assert lis640("exam", "build", "e.toml", "-o", "e", cwd=tmp_path).returncode == 0
+    paper = (tmp_path / "e/student/notebooks/version-A.ipynb").rename(
+        tmp_path / "e/student/A.ipynb"
+    )
+    (said,) = run_cells(execute, paper, 'lis640.quiz("lenet_order", solutions=True)')
+    assert said == "There are no practice questions in an exam's notebook."
+
+
+def test_an_exams_notebook_of_version_0_1_still_takes_its_written_answers(repo, tmp_path, execute):
+    with tarfile.open(repo / "tests/stored/v1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    folder = tmp_path / "course/out/midterm/student"
+    paper = next(folder.glob("notebooks/*.ipynb")).rename(folder / "paper.ipynb")
+    assert run_cells(execute, paper, 'lis640.answer("why_share", "So.")') == [
+        "Will be read as: So."
+    ]

@@ -29,13 +29,13 @@ def test_init_never_overwrites_and_adds_no_sample_to_real_students(lis640, tmp_p
         ("init file/course", None, "file/course cannot be used: Not a directory"),
         ("notebook relu_forward -o file/a.py", None, "file/a.py cannot be written"),
         ("audit absent.py", None, "absent.py does not exist"),
-        ("audit questions.toml", None, "no exercise to audit"),
+        ("audit questions.toml", None, "no exercise or question to audit"),
         ("progress", "file", "Set LIS640_HOME"),
     ],
 )
 def test_what_cannot_be_used_is_named(line, home, said, lis640, tmp_path):
     (tmp_path / "file").touch()
-    (tmp_path / "questions.toml").write_text('title = "Q"\nquestions = ["conv"]')
+    (tmp_path / "questions.toml").write_text('title = "Q"\n[[written]]\nprompt = "Why?"')
     done = lis640(*line.split(), cwd=tmp_path, env={"LIS640_HOME": home} if home else None)
     assert done.returncode == 2
     assert said in done.stderr

@@ -6,7 +6,7 @@ from lis640.course.questions import all_templates, file_templates
 from lis640.render.plots import figure_png
 from lis640.render.unicode_math import ascii_only, plain
 from lis640_grader.errors import AuthoringError
-from lis640_grader.marking import mark, typed
+from lis640_grader.marking import mark, marking_faults, typed
 from lis640_grader.questions import Question, Wrong, choice, formula, number, ordering, template
 
 
@@ -58,12 +58,40 @@ def test_an_ordering_is_never_shown_solved():
         (lambda rng: number(1, wrong=[Wrong("same", 1, "")]), "the right answer and 'same'"),
         (lambda rng: formula("x*y", ["x"]), "no y in this question"),
         (lambda rng: number(1 / 0), r"ZeroDivisionError on line \d+"),
+        (lambda rng: formula("sqrt(-1 - x^2)", ["x"]), "own answer.* too few points"),
+        (lambda rng: formula("tanh(x)", ["x"], forbidden=["tanh"]), "own answer.* without tanh"),
         (lambda rng: 42, "Return a Question"),
     ],
 )
 def test_a_faulty_template_is_named_with_the_cause(make_answer, words):
     with pytest.raises(AuthoringError, match=f"test_authoring.py: question 'sample': .*{words}"):
         asking(make_answer).generate(0)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["audit own.py", "audit own.toml", "release own.toml -o out", "exam build own.toml -o out"],
+)
+def test_a_question_whose_key_fails_is_refused(command, lis640, tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from lis640_grader.questions import *\n@template\ndef root(rng):\n    return Question("
+        "prompt='?', answer=formula('sqrt(-1 - x^2)', ['x']), hint='', solution='')"
+    )
+    (tmp_path / "own.toml").write_text('title = "T"\ninclude = "own.py"\nquestions = ["root"]')
+    done = lis640(*command.split(), cwd=tmp_path, env={"COLUMNS": "500"})
+    assert done.returncode and "is not marked right" in done.stdout + done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_file_of_questions_alone_is_audited(lis640, own_file):
+    done = lis640("audit", own_file)
+    assert done.returncode == 0 and "2 questions: at 3 seeds, every key passes" in done.stdout
+
+
+def test_a_stored_question_whose_wrong_answer_passes_is_at_fault():
+    answer = number(1.0417, decimals=2, wrong=[Wrong("adds", 1.04, "")])
+    (fault,) = marking_faults(Question(prompt="?", answer=answer, hint="", solution=""))
+    assert "'adds'" in fault
 
 
 def test_two_templates_may_not_share_a_name(own_file, tmp_path):

@@ -14,7 +14,7 @@ from torch import nn
 
 from lis640.course.exercises import Course
 from lis640.course.questions import all_templates
-from lis640_grader.marking import mark
+from lis640_grader.marking import mark, read
 from lis640_grader.questions.model import LETTERS, ChoiceForm
 
 TEMPLATES = all_templates()
@@ -533,3 +533,16 @@ def test_the_right_option_is_not_given_away_by_its_length():
         right = lengths.pop(LETTERS.index(answer.text))
         longest += right > max(lengths)
     assert longest <= len(single) / 3
+
+
+def test_growing_by_the_share_dropped_is_never_right_for_dropblock():
+    for question in map(TEMPLATES["dropblock_rescaling"].generate, range(50)):
+        share = 1 - 1 / float(question.answer.text)
+        assert mark(question, f"{1 + share:.2f}").misconception.id == "adds-share-dropped"
+
+
+def test_following_a_solutions_rounded_steps_is_right():
+    for question in map(TEMPLATES["cross_entropy_value"].generate, range(100)):
+        working = re.search(r"L = (.*) \\approx", question.solution)[1]
+        value = read(question.answer.form, working).value
+        assert mark(question, f"{float(value):.2f}").status == "correct", working

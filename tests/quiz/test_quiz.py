@@ -69,6 +69,22 @@ def test_a_table_is_asked_blank_by_blank_and_only_wrong_blanks_again(run, tmp_pa
     assert saved(tmp_path) == [("layers", 0.5, "no-bias")]
 
 
+def test_a_table_may_be_typed_whole_at_its_first_blank(lis640, tmp_path):
+    line = "44640, 5580, 5580"
+    source = "from lis640_grader.questions import *\n@template\ndef sizes(rng):\n"
+    source += f"    rows = [['set', number(n)] for n in ({line})]\n"
+    source += "    return Question(prompt='?', answer=table('ab', rows), hint='', solution='')"
+    (tmp_path / "own.py").write_text(source)
+    done = lis640("quiz", "--file", tmp_path / "own.py", "-n", 1, input=f"{line}\n")
+    assert "1 of 1 right first time" in done.stdout
+
+
+def test_a_near_miss_costs_no_try(run, tmp_path):
+    output = run("quiz", "half", "-n", 1, typed="4.6\n4.4\n4.5\n").stdout
+    assert output.count("A near miss") == 2 and "1 of 1 right first time" in output
+    assert saved(tmp_path) == [("half", 1, None)]
+
+
 def test_a_console_that_is_not_utf8_gets_ascii(run):
     result = run("quiz", "half", "-n", 1, typed="\udcff\n4.5\n", PYTHONIOENCODING="ascii")
     assert result.returncode == 0 and result.stdout.isascii()
@@ -135,3 +151,29 @@ def test_in_a_notebook_maths_is_left_for_the_browser_to_typeset(own_file, tmp_pa
     assert "&lt;b&gt;" in notes and "Correct." in notes
     assert "image/png" in dict(shown)
     assert saved(tmp_path) == [("half", 1, None)]
+
+
+def test_in_a_notebook_the_question_is_always_among_the_first_50_outputs(own_file, tmp_path):
+    manager, kernel = pytest.importorskip("jupyter_client.manager").start_new_kernel(
+        env={**os.environ, "LIS640_HOME": str(tmp_path)}
+    )
+    answers, cells = iter(["4.5"] * 8 + ["?!"] * 20 + ["4.5"]), [[]]
+
+    def answer(request):
+        kernel.input(next(answers))
+
+    def record(message):
+        if message["msg_type"] == "clear_output":
+            cells.append([])
+        elif message["msg_type"] == "display_data":
+            cells[-1].append(str(message["content"]["data"]))
+
+    try:
+        code = f"import lis640; lis640.quiz('half', count=9, files=[{str(own_file)!r}])"
+        kernel.execute_interactive(code, stdin_hook=answer, output_hook=record, timeout=60)
+    finally:
+        kernel.stop_channels()
+        manager.shutdown_kernel(now=True)
+    assert len(cells) > 2 and max(map(len, cells)) < 45
+    assert all("What is" in "".join(outputs) for outputs in cells)
+    assert "Question 9 of 9" in "".join(cells[-1]) and "9 of 9 right" in cells[-1][-1]

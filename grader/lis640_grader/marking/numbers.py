@@ -29,11 +29,17 @@ _PRINTED = [
     (r",\s*(?:dtype|device|grad_fn|requires_grad)\s*=[^,()]*(?=[,)])", ""),
     (r"^Parameter containing:\s*", ""),
     (r"\b(?:[tT]ensor|array|u?int\d+|float\d+)\(\s*([-+]?[\d.]+(?:e[-+]?\d+)?)\s*\)", r"\1"),
-    (r"(?<=[\d.]) *(?:E *([-+]?) *|e(?: *([-+]))?)(?=\d)", r"e\1\2"),
+    (r"\b(?:tensor|array)(?=\()", ""),
+    (r"(?<=[\d.]) *(?:EE? *([-+]?) *|e(?: *([-+]))?)(?=\d)", r"e\1\2"),
 ]
-# 2e - 1 may be about Euler's number, and 2.5 x 10-3 has lost its superscript.
-_DOUBTFUL_POWER = r"^-?[\d.,]+ *e *[-+]? +\d+$|^-?\d[.,]\d+ *\* *10-\d+$"
-_LAST_WORD = r"(?<=[\d.)])\s*(%|per ?cent|[a-zA-Z]+)\.?$"
+# Each is arithmetic, but more likely a number in another notation.
+_DOUBTFUL = {
+    r"-?[\d.,]+ *(?:e *[-+]? +|(?:E\^\{?|exp *(?=[-+]))[-+]?)\d+\}?": EXPONENT_ADVICE,
+    r"-?\d[.,]\d+ *\* *10-\d+": EXPONENT_ADVICE,
+    r"-?\d+ +\(?[1-9]\d*/\d+\)?": MIXED_NUMBER_ADVICE,
+    r"-?0\*\d+": "Write the decimal point as a full stop.",
+}
+_WITH_UNIT = r"[-\d.,'()*/^ ]*[\d.)]\s*(%|per ?cent|[a-zA-Z]+)\.?"
 _UNIT_NAMES = {"percent": "%", "per cent": "%", "kilobytes": "kb", "megabytes": "mb"}
 
 
@@ -52,10 +58,9 @@ def read_number(
         return Fraction(text.string)
     text = text.sub(_WORKING, "").sub(rf"(?i){_ROUGHLY}|{_CALLS}", "").stripped()
     text = _without_unit(text, unit).sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])", "*")
-    if re.search(_DOUBTFUL_POWER, text.string):
-        raise Unreadable(EXPONENT_ADVICE, text.origins[0])
-    if re.fullmatch(r"-?\d+ [1-9]\d*/\d+", text.string):
-        raise Unreadable(MIXED_NUMBER_ADVICE, text.origins[0])
+    for pattern, advice in _DOUBTFUL.items():
+        if re.fullmatch(pattern, text.string):
+            raise Unreadable(advice, text.origins[0])
     if len(listed := _filled(unbracketed(text).split(r"(?<=[\d.]), +(?=-?[\d.])"))) > 1:
         raise Unreadable("Give one number.", listed[1].origins[0])
     text = _without_separators(text, whole)
@@ -77,11 +82,11 @@ def _without_unit(text: TracedText, unit: str) -> TracedText:
     """Drops the unit that was asked for. Any other could change what the number means."""
     asked = rf"(?i)(?<=[\d.)])\s*{re.escape(unit)}\.?$" if unit else rf"(?i)\s(?:{_UNITS})\.?$"
     text = text.sub(asked, "")
-    word = re.search(_LAST_WORD, text.string)
+    word = re.fullmatch(_WITH_UNIT, text.string)
     if not word or word[1].lower() in ("e", "pi", *FUNCTION_NAMES):
         return text
     if _UNIT_NAMES.get(word[1].lower()) == unit.lower():
-        return text.part(0, word.start())
+        return text.part(0, word.start(1)).stripped()
     wanted = unit or "the unit that the question asks for"
     advice = f"Write the number out in {wanted}, without '{word[1]}'."
     raise Unreadable(advice, text.origins[word.start(1)])
@@ -129,7 +134,9 @@ def read_array(
         if sum(len(_entries(row, shape[1])) for row in barred) == math.prod(shape):
             rows = barred
     width = math.prod(shape) if len(rows) == 1 else shape[-1] if len(shape) == 2 else 1
-    values = [tuple(read_number(entry, whole) for entry in _entries(row, width)) for row in rows]
+    values = [
+        tuple(read_number(entry, whole) for entry in _whole_entries(row, width)) for row in rows
+    ]
     flat = tuple(value for row in values for value in row)
     is_line = len(values) == 1 or len(flat) == len(values)
     if is_line and len(shape) == 1:
@@ -164,7 +171,12 @@ def _entries(row: TracedText, width: int) -> list[TracedText]:
     spaces = r"(?<![-+*/^\s])\s+(?![\s*/^]|[-+]\s)"
     splits = [_filled(row.split(at)) for at in (rf"\s*[,;&]\s*|{spaces}", rf",\s+|[;&]|{spaces}")]
     splits.append(_filled(row.split(r"[,;&]")))
-    entries = next((split for split in splits if len(split) == width), splits[0] or [row])
+    return next((split for split in splits if len(split) == width), splits[0] or [row])
+
+
+def _whole_entries(row: TracedText, width: int) -> list[TracedText]:
+    """Refuses a row in which a number seems to have been cut in two."""
+    entries = _entries(row, width)
     if len(entries) > width and (mixed := re.search(r"\d +\d+/\d", row.string)):
         raise Unreadable(MIXED_NUMBER_ADVICE, row.origins[mixed.start()])
     for entry in entries:

@@ -58,21 +58,21 @@ class _Turn:
                 self.screen.note("Try once more.")
 
     def _attempt(self) -> Mark:
-        form = self.question.answer.form
+        form, last = self.question.answer.form, self.marks[-1] if self.marks else None
         while True:
-            text = self._fill(form) if isinstance(form, TableForm) else self._ask(form, "> ")
+            text = self._fill(form, last) if isinstance(form, TableForm) else self._ask(form, "> ")
             result = mark(self.question, text)
             if result.status == "unreadable":
                 self._point(text, result.problem, result.position or 0)
             elif result.near_miss:
                 self.screen.note(f"Read as: {result.reading}", "quiet")
                 self.screen.note(f"A near miss. {NEAR_MISS} {_NO_COST}", "warning")
+                last = result
             else:
                 return result
 
-    def _fill(self, form: TableForm) -> str:
-        """Asks blank by blank; on a second try, only for those that were wrong."""
-        last = self.marks[-1] if self.marks else None
+    def _fill(self, form: TableForm, last: Mark | None) -> str:
+        """Asks blank by blank; after a `last` answer, only for those that were wrong."""
         entries = last.reading.split("; ") if last else ["?"] * len(form.blanks)
         for at, (label, blank) in enumerate(form.blanks):
             if not (last and last.parts[at]):
