@@ -9,7 +9,7 @@ import click
 @click.option("--mutants/--no-mutants", default=True, help="Mutate the reference too.")
 @click.pass_context
 def command(context: click.Context, targets: tuple[str, ...], seeds: int, mutants: bool) -> None:
-    """Prove that exercises catch bugs, and that questions are marked rightly.
+    """Prove that exercises and questions catch mistakes.
 
     It audits all of them, the topics, exercises and questions named, or those of a .py or .toml
     FILE. It exits with status 1 if something is wrong.

@@ -146,3 +146,18 @@ def test_a_formula_is_asked_for_at_a_point_of_its_domain():
     item = question_variant(Question(prompt="p", answer=answer, hint="", solution=""))
     x, k = map(Fraction, re.search(r"x = ([\d.]+), k = (\d)", item.text).groups())
     assert 10 < x < 20 and item.response.value == pytest.approx(x**2 + k)
+
+
+def test_moodle_gives_each_tick_and_each_rounding_the_mark_that_we_do(everything, asked):
+    for one in ElementTree.parse(everything.out / "instructor/lms/moodle.xml").iterfind("*[name]"):
+        question = asked[one.findtext("name/text").split()[1]]
+        answers = one.findall("answer")
+        if one.findtext("single") == "false":
+            shares = [float(answer.get("fraction")) / 100 for answer in answers]
+            for count in range(1, len(shares) + 1):
+                ours = mark(question, LETTERS[:count]).credit
+                assert ours == pytest.approx(max(0, sum(shares[:count])), abs=1e-5)
+        elif one.get("type") == "numerical" and getattr(question.answer.form, "decimals", None):
+            value, margin = (Fraction(answers[0].findtext(tag)) for tag in ("text", "tolerance"))
+            assert is_right(question, str(value + margin * Fraction(99, 100)))
+            assert not is_right(question, str(value + margin * Fraction(101, 100)))

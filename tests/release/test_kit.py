@@ -85,9 +85,9 @@ def test_the_kit_draws_a_figure_without_the_libraries_for_papers(student):
     code = """
 import sys
 sys.modules.update(dict.fromkeys(["tex2typst", "mdit_py_plugins", "matplotlib"]))
-from lis640.student.quiz import notebook, offer
+from lis640.student.quiz import notebook, start
 notebook.display = lambda image: print(image.data[1:4].decode())
-(source,) = (s for s in offer.offered_questions() if s.name == "sigmoid_derivative")
+(source,) = (s for s in start.offered_questions() if s.name == "sigmoid_derivative")
 notebook.NotebookScreen().figure(source.generate(0).solution_figure)
 """
     done = student("python", "-c", code)

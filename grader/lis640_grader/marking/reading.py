@@ -86,7 +86,8 @@ def _value(form: Form, text: TracedText, exact: bool = False) -> Any:
             return read_formula(text, list(form.variables), form.forbidden, only_these=True)
         case NumberForm():
             whole = form.decimals is None and not exact
-            return read_number(text, whole, () if exact else form.forbidden, form.unit)
+            unit = form.unit if isinstance(form.unit, str) else ""
+            return read_number(text, whole, () if exact else form.forbidden, unit)
         case ArrayForm():
             return read_array(text, form.shape, form.decimals is None and not exact)
         case ShapeForm():

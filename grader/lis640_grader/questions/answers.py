@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from msgspec import UNSET
+
 from ..errors import AuthoringError
 from .model import (
     LETTERS,
@@ -67,7 +69,9 @@ def number(
 ) -> Answer:
     """A whole number, or with `decimals` any number. It may be typed as an expression."""
     _require_precision([right], decimals)
-    return _answer(NumberForm(decimals, tuple(forbidden), unit), _number_text, right, wrong)
+    return _answer(
+        NumberForm(decimals, tuple(forbidden), unit or UNSET), _number_text, right, wrong
+    )
 
 
 def array(right: Any, *, decimals: int | None = None, wrong: Iterable[Wrong] = ()) -> Answer:

@@ -9,7 +9,7 @@ Prose is Markdown (paragraphs, bold, code, lists, pipe tables) with `$LaTeX$` an
 from string import ascii_uppercase
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 LETTERS = ascii_uppercase
 
@@ -34,7 +34,7 @@ class NumberForm(Struct, frozen=True, tag="number"):
 
     decimals: int | None = None
     forbidden: tuple[str, ...] = ()
-    unit: str = ""
+    unit: str | UnsetType = UNSET  # so that a stored paper without one is written as it was
 
 
 class ArrayForm(Struct, frozen=True, tag="array"):
