@@ -44,10 +44,13 @@ def _sections(built: Built) -> Iterator[Section]:
     yield "These questions do not vary", [f"{numbers[name]}. {name}" for name in built.fixed]
     exhausted = [f"{numbers[name]}. {name}" for name in built.exhausted]
     yield "Students may have seen these solved", [*exhausted, *_EXHAUSTED] if exhausted else []
-    public = [
+    kept_shown = [
         f"{numbers[n]}. {n}, on {counted(count, 'paper')}" for n, count in built.public.items()
     ]
-    yield "A kit can show these solved. If nobody has the papers yet, build with --replace", public
+    yield (
+        "A kit can show these solved. If nobody has the papers yet, build with --replace",
+        kept_shown,
+    )
     texts = [outline.title, *(paper.owner.label for paper in added)]
     unprintable = [text for text in texts if not is_printable(text)]
     yield "No installed font has these. Install one, delete their PDFs and build again", unprintable

@@ -1,5 +1,6 @@
 """No paper asks what a kit can show."""
 
+import json
 import tarfile
 import zipfile
 
@@ -61,5 +62,14 @@ def test_so_do_pools_and_homework(tmp_path, shown_now, shown_by_0_1):
 
 def test_stored_papers_stay_and_are_named(lis640, old_course):
     done = lis640("exam", "build", "midterm.toml", "-o", "out/midterm", cwd=old_course)
-    assert "0 new papers" in done.stdout or "kept as built" in done.stdout
+    assert "kept as built" in done.stdout
     assert "A kit can show these solved" in done.stdout and "sigmoid_derivative" in done.stdout
+
+
+def test_homework_questions_that_were_drawn_again_are_marked(lis640, tmp_path):
+    (tmp_path / "hw.toml").write_text("title = 'T'\nquestions = ['activations', 'conv']")
+    assert len({one.seed for one in Source(tmp_path / "hw.toml").paper.questions.values()}) > 1
+    lis640("notebook", "hw.toml", "--solved", "-o", "hw.ipynb", cwd=tmp_path)
+    done = lis640("grade", "hw.ipynb", "--assignment", "hw.toml", "--json", cwd=tmp_path)
+    (result,) = json.loads(done.stdout)["submissions"]
+    assert {one["status"] for one in result["exercises"]} == {"passed"}

@@ -69,9 +69,8 @@ def number(
 ) -> Answer:
     """A whole number, or with `decimals` any number. It may be typed as an expression."""
     _require_precision([right], decimals)
-    return _answer(
-        NumberForm(decimals, tuple(forbidden), unit or UNSET), _number_text, right, wrong
-    )
+    form = NumberForm(decimals, tuple(forbidden), unit or UNSET)
+    return _answer(form, _number_text, right, wrong)
 
 
 def array(right: Any, *, decimals: int | None = None, wrong: Iterable[Wrong] = ()) -> Answer:
