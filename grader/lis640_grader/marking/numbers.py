@@ -8,9 +8,10 @@ from fractions import Fraction
 from .arithmetic import OutOfReach, Undefined, mp
 from .evaluation import Calculator
 from .formulas import read_formula
+from .names import FUNCTION_NAMES
 from .outcome import Unreadable
 from .spelling import TracedText
-from .tokens import SEPARATES_BY_COMMA
+from .tokens import EXPONENT_ADVICE, MIXED_NUMBER_ADVICE, SEPARATES_BY_COMMA
 
 Vector = tuple[Fraction, ...]
 
@@ -24,17 +25,45 @@ _LABELLED_SIZE = r"\b[a-zA-Z]\w*\s*=\s*(?=\d)"
 _ROUGHLY = r"^\s*(?:~|about|approx\w*\.?)"
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 _CALLS = r"(?i:\b(?:tensor|array|size|matrix|shape))\s*(?=[(\[])"
+_PRINTED = [
+    (r",\s*(?:dtype|device|grad_fn|requires_grad)\s*=[^,()]*(?=[,)])", ""),
+    (r"^Parameter containing:\s*", ""),
+    (r"\b(?:[tT]ensor|array|u?int\d+|float\d+)\(\s*([-+]?[\d.]+(?:e[-+]?\d+)?)\s*\)", r"\1"),
+    (r"\b(?:tensor|array)(?=\()", ""),
+    (r"(?<=[\d.]) *(?:EE? *([-+]?) *|e(?: *([-+]))?)(?=\d)", r"e\1\2"),
+]
+# Each is arithmetic, but more likely a number in another notation.
+_DOUBTFUL = {
+    r"-?[\d.,]+ *(?:e *[-+]? +|(?:E\^\{?|exp *(?=[-+]))[-+]?)\d+\}?": EXPONENT_ADVICE,
+    r"-?\d[.,]\d+ *\* *10-\d+": EXPONENT_ADVICE,
+    r"-?\d+ +\(?[1-9]\d*/\d+\)?": MIXED_NUMBER_ADVICE,
+    r"-?0\*\d+": "Write the decimal point as a full stop.",
+}
+_WITH_UNIT = r"[-\d.,'()*/^ ]*[\d.)]\s*(%|per ?cent|[a-zA-Z]+)\.?"
+_UNIT_NAMES = {"percent": "%", "per cent": "%", "kilobytes": "kb", "megabytes": "mb"}
 
 
-def read_number(text: TracedText, whole: bool, forbidden: Iterable[str] = ()) -> Fraction:
+def without_printing(text: TracedText) -> TracedText:
+    """Drops what NumPy, torch and calculators print around numbers and within them."""
+    for pattern, replacement in _PRINTED:
+        text = text.sub(pattern, replacement)
+    return text
+
+
+def read_number(
+    text: TracedText, whole: bool, forbidden: Iterable[str] = (), unit: str = ""
+) -> Fraction:
     """A decimal, a fraction or an expression. Of `3*4 = 12`, only the last part counts."""
     if _PLAIN.fullmatch(text.string) and not (whole and "." in text.string):
         return Fraction(text.string)
-    text = text.sub(_WORKING, "").sub(rf"(?i)\s(?:{_UNITS})\.?$|{_ROUGHLY}", "").stripped()
-    if text.string.endswith("%"):
-        advice = "Leave out the % sign, and give the number in the unit that the question asks for."
-        raise Unreadable(advice, text.origins[-2])
-    text = _without_separators(text.sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])", "*"), whole)
+    text = text.sub(_WORKING, "").sub(rf"(?i){_ROUGHLY}|{_CALLS}", "").stripped()
+    text = _without_unit(text, unit).sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])", "*")
+    for pattern, advice in _DOUBTFUL.items():
+        if re.fullmatch(pattern, text.string):
+            raise Unreadable(advice, text.origins[0])
+    if len(listed := _filled(unbracketed(text).split(r"(?<=[\d.]), +(?=-?[\d.])"))) > 1:
+        raise Unreadable("Give one number.", listed[1].origins[0])
+    text = _without_separators(text, whole)
     formula = read_formula(text, [], forbidden, only_these=True)
     if formula.is_condition:
         raise Unreadable("Give one number.", text.origins[0])
@@ -47,6 +76,20 @@ def read_number(text: TracedText, whole: bool, forbidden: Iterable[str] = ()) ->
     except OutOfReach:
         raise Unreadable("This is too large or too small to work out.", text.origins[0]) from None
     return Fraction(mp.nstr(value, 62))
+
+
+def _without_unit(text: TracedText, unit: str) -> TracedText:
+    """Drops the unit that was asked for. Any other could change what the number means."""
+    asked = rf"(?i)(?<=[\d.)])\s*{re.escape(unit)}\.?$" if unit else rf"(?i)\s(?:{_UNITS})\.?$"
+    text = text.sub(asked, "")
+    word = re.fullmatch(_WITH_UNIT, text.string)
+    if not word or word[1].lower() in ("e", "pi", *FUNCTION_NAMES):
+        return text
+    if _UNIT_NAMES.get(word[1].lower()) == unit.lower():
+        return text.part(0, word.start(1)).stripped()
+    wanted = unit or "the unit that the question asks for"
+    advice = f"Write the number out in {wanted}, without '{word[1]}'."
+    raise Unreadable(advice, text.origins[word.start(1)])
 
 
 def _without_separators(text: TracedText, whole: bool) -> TracedText:
@@ -85,13 +128,15 @@ def read_array(
     text = text.sub(r",?\s+and\s", ", ")
     if len(shape) == 1:
         text = text.sub(r"(?:\^\{?(?:T|\\top)\}?|\.T)\s*$", "")
-    rows = _rows(_unbracketed(text))
+    rows = _rows(unbracketed(text))
     if len(rows) == 1 and len(shape) == 2:
         barred = rows[0].split(r"\s/\s|\|")
         if sum(len(_entries(row, shape[1])) for row in barred) == math.prod(shape):
             rows = barred
     width = math.prod(shape) if len(rows) == 1 else shape[-1] if len(shape) == 2 else 1
-    values = [tuple(read_number(entry, whole) for entry in _entries(row, width)) for row in rows]
+    values = [
+        tuple(read_number(entry, whole) for entry in _whole_entries(row, width)) for row in rows
+    ]
     flat = tuple(value for row in values for value in row)
     is_line = len(values) == 1 or len(flat) == len(values)
     if is_line and len(shape) == 1:
@@ -104,7 +149,7 @@ def read_array(
     return tuple(values)
 
 
-def _unbracketed(text: TracedText) -> TracedText:
+def unbracketed(text: TracedText) -> TracedText:
     text = text.stripped()
     while text.string[:1] + text.string[-1:] in ("[]", "()", "{}"):
         inner = text.part(1, len(text.string) - 1)
@@ -116,9 +161,9 @@ def _unbracketed(text: TracedText) -> TracedText:
 
 def _rows(text: TracedText) -> list[TracedText]:
     nested = _filled(text.split(r"(?<=[\])])[\s,;]*(?=[\[(])"))
-    if len(nested) > 1 and all(_unbracketed(row) != row for row in nested):
-        return [_unbracketed(row) for row in nested]
-    return [_unbracketed(row) for row in _filled(text.split(r"[;\n]"))] or [text]
+    if len(nested) > 1 and all(unbracketed(row) != row for row in nested):
+        return [unbracketed(row) for row in nested]
+    return [unbracketed(row) for row in _filled(text.split(r"[;\n]"))] or [text]
 
 
 def _entries(row: TracedText, width: int) -> list[TracedText]:
@@ -129,11 +174,23 @@ def _entries(row: TracedText, width: int) -> list[TracedText]:
     return next((split for split in splits if len(split) == width), splits[0] or [row])
 
 
+def _whole_entries(row: TracedText, width: int) -> list[TracedText]:
+    """Refuses a row in which a number seems to have been cut in two."""
+    entries = _entries(row, width)
+    if len(entries) > width and (mixed := re.search(r"\d +\d+/\d", row.string)):
+        raise Unreadable(MIXED_NUMBER_ADVICE, row.origins[mixed.start()])
+    for entry in entries:
+        if re.match(r"0\d", entry.string):  # The end of 1 000 or of 0,05.
+            advice = "Put commas between the entries, and no comma or space within one."
+            raise Unreadable(advice, entry.origins[0])
+    return entries
+
+
 def read_shape(text: TracedText, whole: bool) -> Vector:
     """`3x32x32`, `(3, 32, 32)`, `3 32 32` or `torch.Size([3, 32, 32])`."""
     if len(re.findall(_LABELLED_SIZE, text.string)) > 1:
         text = text.sub(_LABELLED_SIZE, "")
-    text = _unbracketed(text.sub(_WORKING, "").sub(_CALLS, "").sub(r"\.$", ""))
+    text = unbracketed(text.sub(_WORKING, "").sub(_CALLS, "").sub(r"\.$", ""))
     text = text.sub(r"(?<=\d),(?=0\d\d\b)", "")  # No size starts with a zero: 4,096 is one.
     for separator in (r",\s+|;", r"[xX]|\bby\b", ",", r"\s\*\s", r"\*", r"\s+"):
         if len(sizes := text.split(separator)) > 1:
