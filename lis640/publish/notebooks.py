@@ -195,16 +195,17 @@ class Handout:
         return [self.course.listings[name] for name in names]
 
     def _tagged(self, cell: Cell) -> Cell:
-        """Every answer cell is stamped, so that no one cell is needed to tell the paper."""
+        """An exam's answer cells are stamped too, so that no one cell must tell the paper."""
         if isinstance(cell, Text):
             is_wanted = self.outline.written and not read_label(cell.markdown)
             return Text(labelled(cell.markdown)) if is_wanted else cell
-        call = re.search(r'lis640\.(?:answer\("([^"]+)"|start\()', cell.code)
-        if self.paper.stamp and call:
-            # Each question of a shared paper has a seed of its own.
-            shared = None if self.outline.is_exam else self.paper.questions.get(call[1])
-            stamp = stamp_of_draw(shared) if shared else self.paper.stamp
-            return replace(cell, code=f"{cell.code}  {stamp_comment(stamp)}")
+        if self.outline.is_exam and "lis640.answer(" in cell.code:
+            return replace(cell, code=f"{cell.code}  {stamp_comment(self.paper.stamp)}")
+        if self.paper.stamp and "lis640.start(" in cell.code:
+            # Each question of a shared paper may have a seed of its own.
+            shared = () if self.outline.is_exam else self.paper.questions.values()
+            stamps = dict.fromkeys([self.paper.stamp, *map(stamp_of_draw, shared)])
+            return replace(cell, code="\n".join([cell.code, *map(stamp_comment, stamps)]))
         return cell
 
 

@@ -141,9 +141,9 @@ def test_unreadable_is_not_wrong(answer, text):
     assert result.problem and 0 <= result.position <= len(text)
 
 
-def test_each_wrong_tick_cancels_a_right_one():
-    credits = {text: marked(MANY, text).credit for text in ["AB", "ABCD", "ADE", "D"]}
-    assert credits == pytest.approx({"AB": 2 / 3, "ABCD": 2 / 3, "ADE": 0, "D": 0})
+def test_several_choices_earn_part_credit_but_ticking_all_earns_none():
+    credits = {text: marked(MANY, text).credit for text in ["AB", "ABCD", "ABCDE", "D"]}
+    assert credits == pytest.approx({"AB": 2 / 3, "ABCD": 0.5, "ABCDE": 0, "D": 0})
     assert marked(MANY, "AE").misconception.id == "t"
 
 

@@ -87,7 +87,7 @@ def _is_confusable(given: Fraction, known: Fraction) -> bool:
 
 
 def _credit(form: Form, given: Any, right: Any) -> tuple[float, tuple[bool, ...]]:
-    """Part credit follows Canvas, whose rules are fixed, so that a mark is the same everywhere."""
+    """Part credit is as in an LMS, but ticking every option earns nothing, unlike in Canvas."""
     match form:
         case TableForm():
             parts = _same_cells(form, given, right)
@@ -97,7 +97,9 @@ def _credit(form: Form, given: Any, right: Any) -> tuple[float, tuple[bool, ...]
         case OrderForm():
             return sum(a == b for a, b in zip(given, right, strict=True)) / len(right), ()
         case ChoiceForm(several=True):
-            return max(0, sum(1 if tick in right else -1 for tick in given)) / len(right), ()
+            found = len(set(given) & set(right)) / len(right)
+            fallen_for = len(set(given) - set(right)) / max(1, len(form.options) - len(right))
+            return max(0.0, found - fallen_for), ()
     return float(_same(form, given, right)), ()
 
 

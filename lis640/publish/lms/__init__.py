@@ -10,10 +10,7 @@ from lis640.publish.lms.variants import Losses, Pool, question_variant, task_var
 from lis640_grader.questions import Template
 
 CANVAS, MOODLE, NOTES = "canvas-qti.zip", "moodle.xml", "what-differs.txt"
-_BOTH = (
-    "The LMS marks by itself, with the same part credit as lis640. It reads plain numbers, "
-    "and no unit or expression such as 3/4."
-)
+_BOTH = "The LMS marks by itself. It reads plain numbers, and no unit or expression such as 3/4."
 _MOODLE = (
     "- The file fills a question bank, and holds no instructions or sections. Make a quiz, copy "
     "the instructions into it, and add one random question from each category, with its points."

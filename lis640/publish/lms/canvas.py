@@ -153,6 +153,8 @@ def _losses(variant: Variant) -> Iterator[str]:
         yield "Feedback on known wrong numbers is left out: Canvas would import them as right."
     if blanks and not _is_numeric(response):
         yield "Boxes are compared as text: only the usual spellings, rounded as asked, are right."
+    if isinstance(response, Choice) and response.several:
+        yield "Partial credit follows Canvas's rule: each wrong tick cancels a right one."
     if isinstance(response, Essay):
         yield "The rubric or model answer is left out. It is in the printed key."
     if variant.question and variant.question.solution_figure:

@@ -100,10 +100,10 @@ def _choice(choice: Choice) -> Iterator[Element]:
     yield tag("single", str(not choice.several).lower())
     yield tag("shuffleanswers", "true")
     yield tag("answernumbering", "ABCD")
-    rights = sum(option.right for option in choice.options)
-    penalty = 100 / min(rights, MOST_SHARES) if choice.several else 0
     for option in choice.options:
-        share = 100 / rights if option.right else -penalty
+        alike = sum(other.right == option.right for other in choice.options)
+        penalty = 100 / min(alike, MOST_SHARES) if choice.several else 0
+        share = 100 / alike if option.right else -penalty
         text, feedback = tag("text", option.text), _html("feedback", option.feedback)
         yield tag("answer", text, feedback, fraction=number_text(share, 5), format="html")
 
