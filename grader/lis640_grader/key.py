@@ -5,18 +5,20 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
+from .checksums import ChecksumError, verified, with_checksum
 from .errors import InputError, refuse_newer
 from .sandbox import Limits
 from .wire import Plan, Run, Shape, StoredFunction
 
-FORMAT = 2
+FORMAT = 3
+_FIRST_WITH_CHECKSUM = 3
 FLOOR = 0.02
 
 
 class KeyCase(Struct, frozen=True):
     label: str
     outputs: tuple[str, ...]  # the names of its judged values
-    effortless: tuple[bool, ...]  # which of them zeros, or an input handed back, get right
+    effortless: tuple[bool, ...]  # which of them zeros, an input or a replay get right
     size: int
     hidden: bytes = b""
 
@@ -74,20 +76,26 @@ class Key(Struct, frozen=True):
     @property
     def version(self) -> str:
         """Changes whenever a verdict or its feedback could."""
-        return hashlib.sha256(encode_key(self)).hexdigest()[:16]
+        return hashlib.sha256(msgspec.msgpack.encode(self)).hexdigest()[:16]
 
 
-class _Header(Struct):
+class _Stored(Struct):
     format: int
+    content: bytes = b""
 
 
 def encode_key(key: Key) -> bytes:
-    return msgspec.msgpack.encode(key)
+    return msgspec.msgpack.encode(_Stored(FORMAT, with_checksum(msgspec.msgpack.encode(key))))
 
 
 def decode_key(encoded: bytes) -> Key:
     try:
-        refuse_newer("This key", msgspec.msgpack.decode(encoded, type=_Header).format, FORMAT)
-        return msgspec.msgpack.decode(encoded, type=Key)
-    except msgspec.DecodeError as error:
-        raise InputError(f"This key is damaged: {error}.") from error
+        stored = msgspec.msgpack.decode(encoded, type=_Stored)
+        refuse_newer("This key", stored.format, FORMAT)
+        content = verified(stored.content) if stored.format >= _FIRST_WITH_CHECKSUM else encoded
+        return msgspec.msgpack.decode(content, type=Key)
+    except (msgspec.DecodeError, UnicodeDecodeError, ChecksumError) as error:
+        raise InputError(
+            f"An exercise's key is damaged: {error}. Restore the file that holds it, such as an "
+            "exam's instructor/exam.json, from a copy."
+        ) from error

@@ -16,7 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lis640.storage.files import cache_folder, write_atomically
-from lis640.storage.stored import digest, digest_of
+from lis640.storage.stored import digest, digest_of, read_cached, write_cached
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.listing import Listing
 
@@ -132,7 +132,7 @@ class Course:
     def _catalogue(self) -> _Catalogue:
         path = self._folder / f"{digest_of(repr(self.files))}.catalogue"
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            cached = msgspec.msgpack.decode(path.read_bytes(), type=_Catalogue)
+            cached = msgspec.msgpack.decode(read_cached(path) or b"", type=_Catalogue)
             if cached.files == _digests(map(Path, cached.files)):
                 return cached
         from lis640_grader.authoring.declaration import declared_in
@@ -146,7 +146,7 @@ class Course:
                 declared.setdefault(file.stem, []).append(exercise.name)
         digests = _digests(f for own in self.files for f in files_beside(own))
         catalogue = _Catalogue(listings, declared, digests)
-        write_atomically(path, msgspec.msgpack.encode(catalogue))
+        write_cached(path, msgspec.msgpack.encode(catalogue))
         return catalogue
 
     @cached_property

@@ -3,14 +3,13 @@
 import ast
 import functools
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import lis640
 import lis640_grader
 from lis640.assessment.model import Assessment, ExerciseTask
-from lis640.storage.files import cache_folder, write_atomically
-from lis640.storage.stored import digest_of
+from lis640.storage.files import cache_folder
+from lis640.storage.stored import digest_of, read_cached, write_cached
 from lis640_grader.key import Key
 
 _GRADER, _APPLICATION = (Path(package.__path__[0]) for package in (lis640_grader, lis640))
@@ -70,10 +69,10 @@ def text_of(files: Sequence[Path]) -> str:
 def behaviour_of(files: Sequence[Path]) -> str:
     """A digest that no comment, docstring or layout changes. It is cached, as parsing is slow."""
     cached = cache_folder() / f"{text_of(files)}.behaviour"
-    with suppress(OSError):
-        return cached.read_text()
+    if known := read_cached(cached):
+        return known.decode()
     behaviour = digest_of([ast.dump(_without_docstrings(file)) for file in files])
-    write_atomically(cached, behaviour.encode())
+    write_cached(cached, behaviour.encode())
     return behaviour
 
 
