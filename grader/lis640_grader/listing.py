@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+PUBLIC_SEED = 0  # of the cases that students see
+
 
 @dataclass(frozen=True)
 class Listing:

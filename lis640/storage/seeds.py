@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lis640.storage.files import create_once, data_folder, read_toml
 from lis640_grader.errors import InputError, refuse_newer
+from lis640_grader.listing import PUBLIC_SEED as PUBLIC_SEED
 
 FORMAT = 1
-PUBLIC_SEED = 0
 
 
 @dataclass(frozen=True)

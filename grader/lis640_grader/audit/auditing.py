@@ -6,16 +6,24 @@ from dataclasses import replace
 
 from ..authoring.declaration import Code, Exercise
 from ..authoring.editing import place_of, rebuilt
-from ..authoring.keys import build_key, mistakes_of, run_in_place_of
+from ..authoring.keys import build_key, mistakes_of, replays_of, run_in_place_of
 from ..authoring.stubs import listing_of
 from ..errors import AuthoringError
 from ..judge.standard import Standard
 from ..judge.verdict import judge
+from ..listing import PUBLIC_SEED
 from ..result import ExerciseResult
 from ..sandbox import Limits, Stopped
 from ..worker.timer import cpu_limit
 from .mutants import Mutant, mutants_of
 from .report import Audit
+
+MAX_REPLAY_SHARE = 0.1
+REPLAY_EARNS = (
+    "Code that ignores its arguments and repeats the public outputs in order earns marks on the "
+    "private cases. Make the right answers change with the seed: take the inputs from `draw`, "
+    "sizes and settings too. If only a few answers are possible, draw the order of the cases."
+)
 
 
 def audit(
@@ -23,9 +31,14 @@ def audit(
 ) -> Audit:
     """`others` names the exercises that have audits of their own."""
     problems: dict[str, list[int]] = {}
+    replay_earns = False
     try:
+        replays = replays_of(exercise)
         for seed in seeds:
-            standard = Standard(build_key(exercise, seed))
+            standard = Standard(build_key(exercise, seed, replays))
+            if replays and seed != PUBLIC_SEED:
+                replayed = judge(standard, replays.in_order(standard.key.plan))
+                replay_earns |= replayed.score > MAX_REPLAY_SHARE * replayed.max_score
             for problem in _problems(exercise, standard):
                 problems.setdefault(problem, []).append(seed)
     except AuthoringError as error:
@@ -40,6 +53,8 @@ def audit(
             for problem, hit in problems.items()
         ),
     )
+    if replay_earns:
+        found = replace(found, problems=(*found.problems, REPLAY_EARNS))
     if not mutate or exercise.open_ended:
         return found
     mutants = list(mutants_of(exercise, others))

@@ -19,19 +19,26 @@ from .declaration import name_of
 # Powers of two, so that adding them is exact. A probe's is large enough for float32 code.
 STEP = 2.0**-17
 PROBE_STEP = 2.0**-13
+HUGE = 2.0**20
+
+
+def _scales(point: Array) -> Array:
+    """What to multiply each element's step by: rounding would swallow it beside a huge number."""
+    sizes = np.abs(point)
+    return np.where((sizes > HUGE) & np.isfinite(sizes), sizes, 1)
 
 
 def central_differences(function: Callable[[], float], point: Array) -> Array:
     """The gradient of a function that reads `point`, which is nudged in place."""
-    gradient = np.empty_like(point)
+    gradient, steps = np.empty_like(point), STEP * _scales(point)
     for index in np.ndindex(point.shape):
-        centre = point[index]
-        point[index] = centre + STEP
+        centre, step = point[index], steps[index]
+        point[index] = centre + step
         above = function()
-        point[index] = centre - STEP
+        point[index] = centre - step
         below = function()
         point[index] = centre
-        gradient[index] = (above - below) / (2 * STEP)
+        gradient[index] = (above - below) / (2 * step)
     return gradient
 
 
@@ -109,7 +116,8 @@ class Differentiator:
                 yield point
 
     def _probe(self, args: tuple[Any, ...], point: Array) -> Array:
-        direction, centre = self.draw.signed(*point.shape, low=0.5, high=1), point.copy()
+        direction = self.draw.signed(*point.shape, low=0.5, high=1) * _scales(point)
+        centre = point.copy()
         for sign in (1, -1):
             point[...] = centre + sign * PROBE_STEP * direction
             self.probes.append(Call(pack(args), FIRST))

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import itertools
 import re
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +18,9 @@ from ..judge.credit import is_effortless
 from ..judge.measuring import by_rubric, measure_case
 from ..judge.standard import Standard
 from ..key import FLOOR, Key, KeyCase, KeyMistake, Measure
-from ..wire import Plan, Run, Value, leaves, pack, run_of
+from ..listing import PUBLIC_SEED
+from ..wire import Plan, Run, Value, leaves, pack, run_of, unpack
+from ..worker.networks import run_network
 from ..worker.running import Runner
 from ..worker.surroundings import one_thread, random_state_kept, seed_everything, surroundings
 from .arguments import plain_cases
@@ -27,6 +30,7 @@ from .declaration import Code, Exercise, Mistake
 from .editing import EditError, place_of, reached, source_at
 from .forms import FormLearner
 from .gradients import Differentiator
+from .replays import Replays
 from .tiny_outputs import Arguments, floors_of
 from .traits import traits_of
 
@@ -37,22 +41,58 @@ class _Unlucky(Exception):
     """These cases will not do, but another draw may: one lies on a kink, or hides a mistake."""
 
 
-def build_key(exercise: Exercise, seed: int) -> Key:
+def build_key(exercise: Exercise, seed: int, replays: Replays | None = None) -> Key:
+    """`replays` saves finding the public outputs again for each of many seeds."""
+    if replays and seed == PUBLIC_SEED:
+        return replays.public
+    keys = _usable_keys(exercise, seed)
+    first = next(keys)
+    # A rubric gives its own credit, and a backward pass gets a random upstream gradient.
+    if seed == PUBLIC_SEED or exercise.rubric or exercise.backward_of:
+        return first
+    if not (replays := replays or replays_of(exercise)):
+        return first
+    for drawn in itertools.chain([first], keys):
+        key, replay_passes = replays.discounted(drawn)
+        if not replay_passes:
+            break
+    return key
+
+
+def replays_of(exercise: Exercise) -> Replays | None:
+    """None if there is nothing to replay."""
+    if exercise.driver is run_network:  # its weights are drawn, and its layers are observed
+        return None
+    try:
+        public = build_key(exercise, PUBLIC_SEED)
+    except AuthoringError:  # nobody has seen these outputs, and another seed may do
+        return None
+    if not any(unpack(call.args) for call in public.plan.calls):  # the output is the answer itself
+        return None
+    with random_state_kept(), one_thread():
+        return Replays(public, run_in_place_of(exercise, public.plan, exercise.reference, seed=1))
+
+
+def _usable_keys(exercise: Exercise, seed: int) -> Iterator[Key]:
+    """One for each draw that will do, and at least one."""
+    problems = []
     for attempt in range(DRAWS):
         try:
             with random_state_kept(), one_thread():
                 # For cases that use np.random or torch.randn: every TA must get the same ones.
                 seed_everything(Draw(seed, exercise.name, attempt, "shared").integer(0, 2**31))
-                return _build(exercise, Draw(seed, exercise.name, attempt))
+                key = _build(exercise, Draw(seed, exercise.name, attempt))
+            yield key
         except _Unlucky as error:
-            problem = str(error)
+            problems.append(str(error))
         except AuthoringError:
             raise
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             where = _where(exercise, ((frame.filename, frame.lineno or 0) for frame in frames))
             raise exercise.fault(f"{type(error).__name__}{where}: {error}") from error
-    raise exercise.fault(problem)
+    if len(problems) == DRAWS:
+        raise exercise.fault(problems[-1])
 
 
 def run_in_place_of(exercise: Exercise, plan: Plan, answer: Code, seed: int = 0) -> Run:

@@ -1,7 +1,8 @@
 """Partial credit.
 
 The score is the share of returned values that are right, leaving out those that doing nothing gets
-right too. A near miss (an extra axis, a gradient that fits a wrong forward) counts three quarters.
+right too, or replaying the public outputs. A near miss (an extra axis, a gradient that fits a wrong
+forward) counts three quarters.
 """
 
 import math
@@ -33,13 +34,12 @@ def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
 def share_earned(key: Key, checks: list[Check], near_misses: Collection[Check]) -> float:
     """The share of the points for an answer that did not pass. It is never 1."""
     constant = {name for name, own in by_output(checks).items() if _is_constant(own)}
-    # A random function's properties hold or fail together: zeros have the right shape too.
-    spoilt = {check.case for check in checks if not check.right} if key.measure else set()
+    sound = sound_checks(key, checks)
     earned = counted = 0.0
     for check in checks:
         idle = key.cases[check.case].effortless[check.position]
         idle |= check.name in constant and not key.measure
-        if check.right and check.case not in spoilt:
+        if check in sound:
             if not idle:
                 earned, counted = earned + 1, counted + 1
         else:
@@ -47,6 +47,12 @@ def share_earned(key: Key, checks: list[Check], near_misses: Collection[Check]) 
                 earned += NEAR_MISS
             counted += 1
     return math.floor(round(100 * earned / max(counted, 1), 6)) / 100
+
+
+def sound_checks(key: Key, checks: list[Check]) -> set[Check]:
+    """The right values. A random function's properties fail together, as zeros have some too."""
+    spoilt = {check.case for check in checks if not check.right} if key.measure else set()
+    return {check for check in checks if check.right and check.case not in spoilt}
 
 
 def _is_constant(checks: list[Check]) -> bool:
