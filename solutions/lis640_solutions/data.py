@@ -48,7 +48,8 @@ def normalize_images(images: Tensor, mean: Tensor, std: Tensor) -> Tensor:
 def classification_accuracy(scores: Tensor, y: Tensor) -> float:
     """Return the fraction of examples, from 0 to 1, whose highest score is at their label.
 
-    scores is (N, C), with no ties within a row. y is (N,) integer labels from 0 to C - 1.
+    scores is (N, C), with values of any size and no ties within a row. y is (N,) integer labels
+    from 0 to C - 1.
     """
     right = scores.argmax(dim=1) == y
     return int(right.sum()) / len(right)

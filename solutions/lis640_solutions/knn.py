@@ -30,7 +30,7 @@ def nearest_neighbor(distances: Tensor, y_train: Tensor) -> Tensor:
     """Return, for each test point, the label of the training point that is closest to it.
 
     distances is (N_test, N_train), with no ties within a row. y_train is (N_train,) integer
-    labels from 0 up. The result is (N_test,).
+    labels from 0 up. A distance can be of any size. The result is (N_test,).
     """
     return y_train[distances.argmin(dim=1)]
 
@@ -41,7 +41,8 @@ def knn_predict(distances: Tensor, y_train: Tensor, k: int) -> Tensor:
     A tied vote goes to the smallest label.
 
     distances is (N_test, N_train), with no ties within a row. y_train is (N_train,) integer
-    labels from 0 up, and k is from 1 to N_train. The result is (N_test,).
+    labels from 0 up, and k is from 1 to N_train. A distance can be of any size.
+    The result is (N_test,).
     """
     nearest = distances.topk(k, dim=1, largest=False).indices
     votes = F.one_hot(y_train[nearest].long()).sum(dim=1)

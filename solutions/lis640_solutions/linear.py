@@ -38,7 +38,8 @@ def linear_backward(grad_out: Tensor, x: Tensor, w: Tensor) -> tuple[Tensor, Ten
 def linear_predict(x: Tensor, w: Tensor, b: Tensor) -> Tensor:
     """Return the class of each sample, of shape (N,): the index of its highest score.
 
-    The scores are x @ w + b, where x is (N, D), w is (D, M), and b is (M,). No scores tie.
+    The scores are x @ w + b, where x is (N, D), w is (D, M), and b is (M,). They can be of
+    any size, and none tie.
     """
     return linear_forward(x, w, b).argmax(dim=1)
 
@@ -47,7 +48,8 @@ def pick_best_weights(x: Tensor, y: Tensor, candidates: Tensor) -> int:
     """Return the index of the candidate weights with the best mean cross-entropy loss.
 
     x is (N, D), y holds the N right classes as integers, and candidates is (K, D, M).
-    Candidate k gives the scores x @ candidates[k], with no bias. No losses tie.
+    Candidate k gives the scores x @ candidates[k], with no bias. They lie between -52 and 52,
+    so a loss can be above 100. No losses tie.
     """
     losses = [cross_entropy_loss(x @ w, y)[0] for w in candidates]
     return int(torch.stack(losses).argmin())

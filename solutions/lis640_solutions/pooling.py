@@ -16,7 +16,7 @@ def max_pool_forward(x: Tensor, kernel: tuple[int, int], stride: int, padding: i
 
     x is (N, C, H, W), and kernel is (height, width). Windows move by `stride` along both axes,
     and may overlap. `padding`, from 0 to half the kernel, is added on all four sides and never
-    wins, even over negative values.
+    wins, even over negative values of any size.
     H_out = floor((H - kernel height + 2*padding) / stride) + 1, and W_out likewise.
     """
     return cut_windows(x, kernel, stride, padding, fill=-math.inf).amax(dim=(4, 5))
@@ -29,7 +29,7 @@ def max_pool_backward(
 
     Each window passes its gradient to its largest input; a tie may go either way. Windows may
     overlap. grad_out is (N, C, H_out, W_out), x is (N, C, H, W), and kernel is (height, width).
-    `padding`, from 0 to half the kernel, never wins, even over negative values.
+    `padding`, from 0 to half the kernel, never wins, even over negative values of any size.
     """
     windows = cut_windows(x, kernel, stride, padding, fill=-math.inf).flatten(4)
     winners = windows.argmax(dim=4, keepdim=True)

@@ -33,7 +33,8 @@ def evaluate_accuracy(model: nn.Module, batches: list[tuple[Tensor, Tensor]]) ->
 
     batches is a list of (x, y) minibatches, which may differ in size. model(x) gives (N, C)
     scores, and y is (N,) integer labels. The model may have dropout and batchnorm, and may
-    arrive in either mode. Its weights and running statistics must not change.
+    arrive in either mode. Its weights and running statistics must not change. A score can be
+    of any size.
     """
     model.eval()
     with torch.no_grad():
@@ -48,7 +49,7 @@ def grid_search(
 
     validation_loss(lr, strength) trains a model with that learning rate and that strength of
     penalty, and returns its loss on the validation set. A run that diverged returns NaN, and
-    never wins. At least one run does not diverge, and no two tie.
+    never wins. At least one run does not diverge, and no two tie. A loss can be of any size.
     """
     losses = {pair: validation_loss(*pair) for pair in itertools.product(lrs, strengths)}
     finished = [pair for pair in losses if not math.isnan(losses[pair])]

@@ -9,6 +9,8 @@ from torch import Tensor
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import data
 
+from ..extremes import FINITE_START, HUGELY_NEGATIVE, from_finite_start
+
 
 def measure_split(parts: Any, n: int, *fractions: float) -> dict[str, Any]:
     train, val, test = parts
@@ -37,16 +39,20 @@ def split_indices(draw: Draw) -> Iterator[Case]:
     shuffle first and cut afterwards.
     """
     yield Case("20 examples, 70/15/15", 20, 0.7, 0.15)
-    yield Case("30 examples, 80/10/10", 30, 0.8, 0.1)
-    yield Case("sizes that need rounding", 41, 0.7, 0.15)
-    yield Case("a validation size that rounds up", 27, 0.6, 0.25)
-    yield Case("two sizes that both round down", 22, 0.6, 0.2)
-    yield Case("100 examples, 70/15/15", 100, 0.7, 0.15)
-    yield Case("80/10/10", 100 * draw.integer(2, 5), 0.8, 0.1)
-    yield Case("more validation than test", 100 * draw.integer(2, 5), 0.5, 0.35)
-    yield Case("more test than validation", 100 * draw.integer(2, 5), 0.6, 0.1)
-    yield Case("little training data", 100 * draw.integer(2, 5), 0.25, 0.25)
-    yield Case("a thousand examples, the default fractions", 1000)
+    # Every fraction is in twentieths, so 20 more examples change nothing about the rounding.
+    for label, least, *fractions in [
+        ("80/10/10", 30, 0.8, 0.1),
+        ("sizes that need rounding", 41, 0.7, 0.15),
+        ("a validation size that rounds up", 27, 0.6, 0.25),
+        ("two sizes that both round down", 22, 0.6, 0.2),
+        ("many examples, 70/15/15", 100, 0.7, 0.15),
+        ("many examples, 80/10/10", 200, 0.8, 0.1),
+        ("more validation than test", 200, 0.5, 0.35),
+        ("more test than validation", 200, 0.6, 0.1),
+        ("little training data", 200, 0.25, 0.25),
+        ("the default fractions", 900),
+    ]:
+        yield Case(label, least + 20 * draw.integer(0, 15 if least >= 100 else 2), *fractions)
 
 
 split_indices.slip(
@@ -218,15 +224,16 @@ def classification_accuracy(draw: Draw) -> Iterator[Case]:
     predictions that are right. Compare it on two sets: low on both means **underfitting** (high
     bias); high on training but low on validation means **overfitting** (high variance).
     """
+    few, several = draw.integer(5, 9), draw.integer(7, 19)
     for label, n, classes, right in [
         ("one example, right", 1, 3, 1),
         ("one example, wrong", 1, 3, 0),
-        ("two classes", 5, 2, 3),
-        ("as many examples as classes", 4, 4, 3),
-        ("more classes than examples", 3, 10, 1),
+        ("two classes", few + 2, 2, draw.integer(1, few + 1)),
+        ("as many examples as classes", few, few, draw.integer(1, few - 1)),
+        ("more classes than examples", few - 2, 10, draw.integer(1, few - 3)),
         ("all right", 6, 3, 6),
         ("all wrong", 6, 3, 0),
-        ("one of seven wrong", 7, 4, 6),
+        ("one wrong", several, 4, several - 1),
         ("a minibatch", 32, 10, draw.integer(5, 14)),
         ("a hundred examples", 100, 5, draw.integer(55, 95)),
     ]:
@@ -234,6 +241,9 @@ def classification_accuracy(draw: Draw) -> Iterator[Case]:
         wrong = draw.generator.permutation(n) >= right
         y = (scores.argmax(1) + wrong * draw.integers(n, low=1, high=classes - 1)) % classes
         yield Case(label, scores, y)
+    scores = draw.distinct(several, 4, **HUGELY_NEGATIVE)
+    y = np.where(np.arange(several) < 2, scores.argmin(1), scores.argmax(1))
+    yield Case("huge negative scores", scores, y)
 
 
 classification_accuracy.slip(
@@ -247,6 +257,9 @@ classification_accuracy.slip(
     "argmax-over-examples",
     "The highest score is sought down each column. Each example is a row, so look along the row.",
     {"dim=1": "dim=0"},
+)
+classification_accuracy.slip(
+    *FINITE_START, *from_finite_start("scores.argmax(dim=1)", "scores.amax(dim=1) > -1e9")
 )
 classification_accuracy.slip(
     "error-rate",

@@ -8,6 +8,8 @@ import numpy as np
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import knn
 
+from ..extremes import FINITE_START, HUGE, from_finite_start
+
 
 @exercise(knn.pairwise_distances, returns="distances", banned=["cdist", "sklearn"])
 def pairwise_distances(draw: Draw) -> Iterator[Case]:
@@ -86,6 +88,11 @@ def _labels(draw: Draw, count: int, classes: Any) -> Any:
     return draw.generator.permutation(np.resize(classes, count))
 
 
+def _moved(draw: Draw, classes: Any) -> Any:
+    """Other labels at each seed, unless they count from 0."""
+    return np.add(classes, draw.integer(0, 9) if min(classes) else 0)
+
+
 _FARTHEST = "You pick the farthest points. The nearest have the smallest distances."
 _INDEX = "You use the neighbour's position in the training set. Look up its label in y_train."
 
@@ -108,9 +115,15 @@ def nearest_neighbor(draw: Draw) -> Iterator[Case]:
         ("ten classes", 6, 20, range(10)),
         ("many training points", 5, 60, range(4)),
     ]:
-        yield Case(label, _distances(draw, tests, trains), _labels(draw, trains, classes))
+        yield Case(
+            label, _distances(draw, tests, trains), _labels(draw, trains, _moved(draw, classes))
+        )
+    yield Case("huge distances", draw.distinct(6, 5, **HUGE), _labels(draw, 5, range(1, 6)))
 
 
+nearest_neighbor.slip(
+    *FINITE_START, *from_finite_start("distances.argmin(dim=1)", "distances.amin(dim=1) < 1e9")
+)
 nearest_neighbor.slip("farthest-neighbours", _FARTHEST, {"argmin": "argmax"})
 nearest_neighbor.slip(
     "index-for-label", _INDEX, {"y_train[distances.argmin(dim=1)]": "distances.argmin(1)"}
@@ -145,13 +158,16 @@ def knn_predict(draw: Draw) -> Iterator[Case]:
         ("k = 5, two classes", 8, 12, [0, 1], 5),
         ("every training point votes", 3, 5, [4, 1], 5),
         ("labels with gaps", 6, 9, [3, 12], 3),
+        ("large labels", 4, 7, [150, 1200], 3),
         ("as many test as training points", 7, 7, [1, 2], 3),
         ("k = 2, tied votes", 12, 5, [1, 2, 3, 8, 16], 2),
         ("k = 4, tied votes", 24, 9, [1, 2, 8], 4),
         ("k = 3, three-way ties", 12, 6, [1, 2, 5, 8, 9, 16], 3),
         ("ten classes, tied votes", 12, 30, range(10), 6),
     ]:
-        yield Case(label, _distances(draw, tests, trains), _labels(draw, trains, classes), k)
+        labels = _labels(draw, trains, classes if "tie" in label else _moved(draw, classes))
+        yield Case(label, _distances(draw, tests, trains), labels, k)
+    yield Case("huge distances", draw.distinct(32, 7, **HUGE), _labels(draw, 7, [1, 2]), 3)
 
 
 _WINNER = "votes.argmax(dim=1)"
@@ -229,13 +245,20 @@ def choose_k(draw: Draw) -> Iterator[Case]:
         ("equally good candidates, out of order", [7, 3, 5]),
     ]:
         y_train = _labels(draw, 8, [0] + [1] * 7)  # the lone 0 is outvoted by any k from 3 up
-        yield Case(label, _distances(draw, 4, 8), y_train, np.array([1, 1, 0, 1]), candidates)
+        y_val = _labels(draw, draw.integer(3, 9), [0, 1, 1, 1, 1])
+        yield Case(label, _distances(draw, len(y_val), 8), y_train, y_val, candidates)
+    y_train, candidates = _labels(draw, 7, [0, 1]), [7, draw.integer(2, 5), 6]
+    yield Case("every accuracy is 0", _distances(draw, 3, 7), y_train, np.full(3, 2), candidates)
 
 
 choose_k.slip(
     "tie-not-smallest-k",
     "Of several equally good candidates the smallest must win, wherever it stands in the list.",
     *({"min(best)": pick} for pick in ("best[0]", "best[-1]", "max(best)")),
+)
+choose_k.slip(
+    *FINITE_START,
+    *({"min(best)": f"(min(best) if max(accuracies) else {k})"} for k in ("None", "0", "1", "-1")),
 )
 choose_k.slip(
     "position-for-k",

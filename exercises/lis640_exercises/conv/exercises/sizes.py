@@ -35,7 +35,7 @@ def conv_output_size(draw: Draw) -> Iterator[Case]:
     """
     yield Case("a kernel of 3 on 7 pixels", 7, 3)
     yield Case("a kernel as large as the input", 5, 5)
-    yield Case("a kernel larger than the input", 2, 5, 1, 2)
+    yield Case("a kernel larger than the input", draw.integer(2, 6), 7, 1, draw.integer(3, 6))
     yield Case("AlexNet's first layer", 227, 11, 4, 2)
     for label, (kernel, stride, padding, leftover) in {
         "padding 1": (3, 1, 1, 0),
@@ -99,7 +99,7 @@ def same_padding(draw: Draw) -> Iterator[Case]:
     This holds only for stride 1, and only an odd $k$ splits evenly. It is one reason why kernels
     are nearly always odd.
     """
-    for kernel in [1, 3, 5, 7, 9, 11, *(2 * draw.integer(k, k + 9) + 1 for k in (6, 16, 26, 36))]:
+    for kernel in [1, 3, 5, 7, *(2 * draw.integer(k, k + 9) + 1 for k in range(4, 84, 10))]:
         yield Case(f"a kernel of {kernel}", kernel)
 
 
@@ -147,7 +147,9 @@ def receptive_field(draw: Draw) -> Iterator[Case]:
         "a deep stack": [4, 2, 1, 2, 1],
     }.items():
         yield Case(label, [draw.integer(2, 7) for _ in strides], strides)
-    yield Case("a kernel of 1 with a stride", [3, 1, 5], [1, 2, 1])
+    yield Case(
+        "a kernel of 1 with a stride", [draw.integer(2, 7), 1, draw.integer(2, 7)], [1, 2, 1]
+    )
     yield Case("LeNet-5's layers", [5, 2, 5, 2], [1, 2, 1, 2])
 
 
@@ -190,14 +192,14 @@ receptive_field.slip(
 def _layers(draw: Draw) -> Iterator[tuple[str, int, int, int]]:
     """A label, the input and output channels, and the kernel size."""
     few, many = draw.integer(2, 9), draw.integer(10, 64)
-    yield "two filters on one channel", 1, 2, 3
+    yield "one input channel", 1, few, 3
     yield "one filter", few, 1, 3
     yield "a colour image", 3, many, 5
     yield "a 1 x 1 kernel", many, few, 1
     yield "an even kernel", few, many, 4
     yield "fewer outputs than inputs", many, few, 3
     yield "as many outputs as inputs", many, many, 7
-    yield "LeNet-5's second layer", 6, 16, 5
+    yield "a 5 x 5 kernel", few, 2 * many, 5
     yield "AlexNet's first layer", 3, 64, 11
     yield "a large layer", 8 * many, 32 * few, 3
 

@@ -7,6 +7,7 @@ import numpy as np
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import linear
 
+from ...extremes import FINITE_START, HUGELY_NEGATIVE, from_finite_start
 from .common import (
     AVERAGED,
     AVERAGED_FORMS,
@@ -117,6 +118,9 @@ def linear_predict(draw: Draw) -> Iterator[Case]:
     x, w = draw.signed(6, 2, high=1), draw.signed(2, 4, high=0.3)
     yield Case("the bias decides", x, w, draw.distinct(4, low=-8, high=8))
     yield Case("only negative scores", x, w, draw.distinct(4, low=-20, high=-4))
+    # The best class is neither the first nor the last, where a search that finds nothing ends.
+    b = np.roll(np.sort(draw.distinct(6, **HUGELY_NEGATIVE)), draw.integer(2, 5))
+    yield Case("huge negative scores", x[:2], draw.signed(2, 6), b)
 
 
 def _are_apart(values: np.ndarray) -> bool:
@@ -125,6 +129,10 @@ def _are_apart(values: np.ndarray) -> bool:
 
 
 linear_predict.slip(*NO_BIAS, {"(x, w, b).argmax": "(x, w, 0).argmax"})
+_SCORES = "linear_forward(x, w, b)"
+linear_predict.slip(
+    *FINITE_START, *from_finite_start(f"{_SCORES}.argmax(dim=1)", f"{_SCORES}.amax(dim=1) > -1e9")
+)
 linear_predict.slip(
     "lowest-score",
     "You pick the class with the lowest score. Higher is better.",
@@ -156,7 +164,8 @@ def pick_best_weights(draw: Draw) -> Iterator[Case]:
     """
     right = np.eye(2)
     yield Case("wrong against right", np.eye(2), np.arange(2), np.stack([1 - right, right]))
-    yield Case("equal accuracy", np.eye(2), np.arange(2), np.stack([right, 2 * right, 3 * right]))
+    sureness = np.roll(np.arange(1, 7) / 2, draw.choice([0, 2, 3, 4, 5]))
+    yield Case("equal accuracy", np.eye(2), np.arange(2), sureness[:, None, None] * right)
     yield Case("the first is best", np.eye(2), np.arange(2), np.stack([right, -right]))
     for label, (n, d, k, m) in SIZES.items():
         while m > 1:
@@ -167,12 +176,20 @@ def pick_best_weights(draw: Draw) -> Iterator[Case]:
             if _are_apart(losses) and losses.argmin() > 0:
                 yield Case(label, x, y, candidates)
                 break
+    # All candidates are hopeless on 60 samples, alike and just within float32's reach, so code that
+    # guards its logarithm still ranks them rightly, by the last sample.
+    margins = np.roll(np.linspace(-3, 2, 6), draw.integer(2, 5))
+    candidates = np.array([[[-51.125, 51.125], [margin, 0]] for margin in margins])
+    yield Case("every loss is above 100", right[[0] * 60 + [1]], np.zeros(61, int), candidates)
 
 
 pick_best_weights.slip(
     "highest-loss",
     "You pick the highest loss. A loss measures error: lower is better.",
     {"argmin": "argmax"},
+)
+pick_best_weights.slip(
+    *FINITE_START, *from_finite_start("torch.stack(losses).argmin()", "min(losses) < 100")
 )
 pick_best_weights.slip(
     "loss-for-index",

@@ -129,6 +129,7 @@ def binary_hinge_loss(draw: Draw) -> Iterator[Case]:
     yield Case("small whole numbers", np.array([3.0, 2.0]), np.array([1.0, -1.0]))
     for label, signs, agreement in _agreements(draw):
         yield Case(label, (signs * agreement).astype(np.float32), signs)
+    yield Case("scores in the hundreds", draw.signed(4, low=150, high=300), np.ones(4))
 
 
 averaging_slips(binary_hinge_loss, " / scores.numel()")

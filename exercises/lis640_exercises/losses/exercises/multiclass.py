@@ -206,6 +206,7 @@ def svm_loss(draw: Draw) -> Iterator[Case]:
     yield case("a small margin", draw.signed(4, 3, high=0.5), draw.number(0.2, 0.5))
     yield case("a large margin", draw.signed(1, 5, high=4), 5.0)
     yield case("large scores", draw.signed(2, 4, low=5, high=30), 2.0)
+    yield case("scores in the hundreds", draw.signed(1, 5, low=150, high=300))
 
 
 averaging_slips(svm_loss, " / len(scores)")

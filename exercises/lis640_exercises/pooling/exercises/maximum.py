@@ -8,6 +8,7 @@ from lis640_grader import Case, Draw, exercise
 from lis640_solutions import pooling
 
 from ... import sliding, sliding_loops
+from ...extremes import FINITE_START, HUGELY_NEGATIVE
 from .common import (
     ACROSS_CHANNELS,
     PADDED_NEGATIVES,
@@ -22,6 +23,18 @@ PADDING_WINS = (
     "The padding beats negative values. Zeros suit a convolution, but here the padding must be "
     "lower than any value can be.",
 )
+FINITE_PADDING = (
+    PADDING_WINS[0],
+    "The padding is a fixed number, and it beats values that are lower still. Only minus infinity "
+    "is lower than any value can be.",
+)
+FLOORS = ("-100", "-1e3", "-9999", "-1e6", "-1e9", "-1e10")
+
+
+def _images(draw: Draw) -> Iterator[Case]:
+    yield from images(draw)
+    for label, padding in [("huge negative values", 0), ("padding around huge negative values", 1)]:
+        yield Case(label, draw.distinct(1, 1, 2, 4, **HUGELY_NEGATIVE), (2, 2), 2, padding)
 
 
 @exercise(
@@ -38,7 +51,7 @@ def max_pool_forward(draw: Draw) -> Iterator[Case]:
     It shrinks the image, has no parameters, and cares little where in the window a feature lies.
     The stride $s$ often equals the kernel size, but not always: AlexNet's windows overlap.
     """
-    yield from images(draw)
+    yield from _images(draw)
 
 
 _max_forward = forward_slips(
@@ -46,6 +59,10 @@ _max_forward = forward_slips(
 )
 max_pool_forward.symptom(*PADDING_WINS, when=PADDED_NEGATIVES)
 max_pool_forward.slip(*PADDING_WINS, {"-math.inf": "0.0"})
+max_pool_forward.slip(*FINITE_PADDING, *({"-math.inf": floor} for floor in FLOORS))
+max_pool_forward.slip(
+    *FINITE_START, *({"dim=(4, 5))": f"dim=(4, 5)).clamp(min={floor})"} for floor in FLOORS)
+)
 _max_forward.add(*ACROSS_CHANNELS, {"dim=(2, 3))": "dim=(1, 2, 3))[:, None]"}, {"dim=(2, 3)": ""})
 _max_forward.add(
     "not-the-maximum",
@@ -75,7 +92,7 @@ def max_pool_backward(draw: Draw) -> Iterator[Case]:
 
     When windows overlap, one input can win several of them. It then gets all their gradients.
     """
-    for case in images(draw):
+    for case in _images(draw):
         x, (height, width), stride, *padding = case.args
         if min(height, width) > stride:
             # The peak moves to a pixel that the first window shares, so that it wins twice.
@@ -90,6 +107,7 @@ _max_backward = stride_slips(sliding.LoopSlips(max_pool_backward, sliding_loops.
 _max_backward.add_for_backward()
 max_pool_backward.symptom(*PADDING_WINS, when=PADDED_NEGATIVES)
 max_pool_backward.slip(*PADDING_WINS, {"-math.inf": "0.0"})
+max_pool_backward.slip(*FINITE_PADDING, {"-math.inf": "-1e9"})
 _WINNER_SET = {"+= wins * grad": "= torch.where(wins, grad, dpadded[window])"}
 _max_backward.add(*sliding.OVERWRITES, _WINNER_SET)
 # The commonest mistake often comes with a second one.
