@@ -18,7 +18,7 @@ FLOOR = 0.02
 class KeyCase(Struct, frozen=True):
     label: str
     outputs: tuple[str, ...]  # the names of its judged values
-    effortless: tuple[bool, ...]  # which of them zeros, an input or a replay get right
+    effortless: tuple[bool, ...]  # which of them zeros, or an input handed back, get right
     size: int
     hidden: bytes = b""
 
@@ -67,6 +67,8 @@ class Key(Struct, frozen=True):
     rubric: StoredFunction | None = None
     limits: Limits | None = None
     floors: dict[str, float] = {}  # of the outputs that never reach FLOOR
+    # For each way to replay the public outputs, the (case, position) of what it gets right.
+    replayed: tuple[tuple[tuple[int, int], ...], ...] = ()
     format: int = FORMAT
 
     def floor(self, output: str) -> float:

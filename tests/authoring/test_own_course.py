@@ -115,8 +115,8 @@ def test_audit_proves_an_activations_derivative(lis640):
 
 def test_audit_outlasts_a_mutant_that_never_ends(lis640, tmp_path):
     countdown = "def steps(n):\n    while n > 5:\n        n = n // 2\n    return n\n"
-    cases = "@exercise(steps)\ndef cases(d):\n    yield from (Case('n', n) for n in range(30))"
-    assignment_with(tmp_path, countdown + cases)
+    cases = "@exercise(steps)\ndef cases(d):\n    yield from (Case('n', n) for n in ns(d))"
+    assignment_with(tmp_path, "ns = lambda d: d.generator.permutation(30)\n" + countdown + cases)
     done = lis640("audit", tmp_path / "own.py", timeout=120)
     assert done.returncode == 0
     assert "mutants killed" in done.stdout

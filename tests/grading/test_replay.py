@@ -9,6 +9,8 @@ from lis640.assessment.source import Source
 from lis640.course.exercises import Course
 from lis640.storage.seeds import PUBLIC_SEED
 from lis640_grader.authoring.keys import run_in_place_of
+from lis640_grader.judge.standard import Standard
+from lis640_grader.judge.verdict import judge
 
 COURSE = Course()
 IN_ORDER = "next(_outputs)"
@@ -42,7 +44,9 @@ def test_a_replay_passes_the_public_cases_and_earns_nothing_on_private_ones(grad
     assert [grade(source, name, seed=seed).score for seed in (1, 2, 3)] == [0, 0, 0]
 
 
-@pytest.mark.parametrize("name", ["classification_accuracy", "pick_best_weights", "linear_predict"])
+@pytest.mark.parametrize(
+    "name", ["classification_accuracy", "pick_best_weights", "pool_output_shape"]
+)
 def test_a_lookup_by_shape_earns_nothing(grade, name):
     source = replayer(COURSE, name, BY_SHAPE)
     assert [grade(source, name, seed=seed).score for seed in (1, 2, 3)] == [0, 0, 0]
@@ -57,8 +61,18 @@ def test_a_network_that_replays_earns_nothing_but_right_layers_still_do(grade):
                 return _outputs[len(x)]
     """
     assert grade(source, "LeNet5").score == 0
-    key = COURSE.key("LeNet5", 1)
-    assert not any(case.effortless[case.outputs.index("parameter_count")] for case in key.cases)
+    assert not COURSE.key("LeNet5", 1).replayed
+
+
+@pytest.mark.parametrize("topic", ["data", "knn", "linear", "losses", "conv", "pooling"])
+def test_no_replay_earns_anything_where_answers_are_few(topic):
+    for name in COURSE.topics[topic]:
+        if not name.endswith("backward"):
+            exercise = COURSE.declarations[name]
+            outputs = run_in_place_of(
+                exercise, COURSE.key(name, PUBLIC_SEED).plan, exercise.reference
+            )
+            assert judge(Standard(COURSE.key(name, 1)), outputs).score == 0, name
 
 
 def test_honest_partial_credit_stays(grade):

@@ -40,17 +40,17 @@ def split_indices(draw: Draw) -> Iterator[Case]:
     """
     yield Case("20 examples, 70/15/15", 20, 0.7, 0.15)
     # Every fraction is in twentieths, so 20 more examples change nothing about the rounding.
-    for label, least, *fractions in [
-        ("80/10/10", 30, 0.8, 0.1),
-        ("sizes that need rounding", 41, 0.7, 0.15),
-        ("a validation size that rounds up", 27, 0.6, 0.25),
-        ("two sizes that both round down", 22, 0.6, 0.2),
-        ("many examples, 70/15/15", 100, 0.7, 0.15),
-        ("many examples, 80/10/10", 200, 0.8, 0.1),
-        ("more validation than test", 200, 0.5, 0.35),
-        ("more test than validation", 200, 0.6, 0.1),
-        ("little training data", 200, 0.25, 0.25),
-        ("the default fractions", 900),
+    for label, least, fractions in [
+        ("80/10/10", 30, [0.8, 0.1]),
+        ("sizes that need rounding", 41, [0.7, 0.15]),
+        ("a validation size that rounds up", 27, [0.6, 0.25]),
+        ("two sizes that both round down", 22, [0.6, 0.2]),
+        ("many examples, 70/15/15", 100, [0.7, 0.15]),
+        ("many examples, 80/10/10", 200, [0.8, 0.1]),
+        ("more validation than test", 200, [0.5, 0.35]),
+        ("more test than validation", 200, [0.6, 0.1]),
+        ("little training data", 200, [0.25, 0.25]),
+        ("the default fractions", 900, []),
     ]:
         yield Case(label, least + 20 * draw.integer(0, 15 if least >= 100 else 2), *fractions)
 

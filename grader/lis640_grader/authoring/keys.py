@@ -53,7 +53,7 @@ def build_key(exercise: Exercise, seed: int, replays: Replays | None = None) -> 
     if not (replays := replays or replays_of(exercise)):
         return first
     for drawn in itertools.chain([first], keys):
-        key, replay_passes = replays.discounted(drawn)
+        key, replay_passes = replays.noted_in(drawn)
         if not replay_passes:
             break
     return key

@@ -20,30 +20,25 @@ class Replays:
     def in_order(self, private: Plan) -> Run:
         return self._run(private, [n % len(self._calls) for n in range(len(private.calls))])
 
-    def looked_up(self, private: Plan) -> list[Run]:
-        """By the arguments, and by their shapes where those tell most cases apart."""
-        choices = [*self._lookups(private, lambda call: call.args)]
-        if 2 * len({*map(_shapes, self._calls)}) > len(self._calls):
-            choices += self._lookups(private, _shapes)
-        return [self._run(private, choice) for choice in dict.fromkeys(choices)]
-
-    def discounted(self, key: Key) -> tuple[Key, bool]:
-        """The key with no partial credit for what a replay gets right, and whether one passes."""
+    def noted_in(self, key: Key) -> tuple[Key, bool]:
+        """The key with what each replay gets right, and whether any of them passes."""
         standard = Standard(key)
-        runs = [*map(standard.comparable, [self.in_order(key.plan), *self.looked_up(key.plan)])]
+        replays = [self.in_order(key.plan), *self._looked_up(key.plan)]
+        runs = [standard.comparable(run) for run in replays]
         if standard.accepts(runs[0]):
-            return key, True  # no value is fresh, so only honest partial credit could be taken away
+            return key, True  # all that could be taken away is honest partial credit
         failing = [run for run in runs if not standard.accepts(run)]
-        free = {
-            (check.case, check.position)
-            for run in failing
-            for check in sound_checks(key, standard.checks(run))
-        }
-        cases = []
-        for index, case in enumerate(key.cases):
-            effortless = (idle or (index, n) in free for n, idle in enumerate(case.effortless))
-            cases.append(replace(case, effortless=tuple(effortless)))
-        return replace(key, cases=tuple(cases)), len(failing) < len(runs)
+        rights = (sound_checks(key, standard.checks(run)) for run in failing)
+        places = {tuple(sorted((c.case, c.position) for c in right)) for right in rights if right}
+        return replace(key, replayed=tuple(sorted(places))), len(failing) < len(runs)
+
+    def _looked_up(self, private: Plan) -> list[Run]:
+        """By the arguments, and by their shapes."""
+        choices = [
+            *self._lookups(private, lambda call: call.args),
+            *self._lookups(private, _shapes),
+        ]
+        return [self._run(private, choice) for choice in dict.fromkeys(choices)]
 
     def _lookups(self, private: Plan, by: Callable[[Call], Hashable]) -> Iterator[Choice]:
         """Of several public cases that fit, the last, and then the first."""

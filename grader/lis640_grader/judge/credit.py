@@ -1,8 +1,8 @@
 """Partial credit.
 
 The score is the share of returned values that are right, leaving out those that doing nothing gets
-right too, or replaying the public outputs. A near miss (an extra axis, a gradient that fits a wrong
-forward) counts three quarters.
+right too. A near miss (an extra axis, a gradient that fits a wrong forward) counts three quarters.
+The score is never more than that share among the values that a replay of the public outputs misses.
 """
 
 import math
@@ -35,18 +35,18 @@ def share_earned(key: Key, checks: list[Check], near_misses: Collection[Check]) 
     """The share of the points for an answer that did not pass. It is never 1."""
     constant = {name for name, own in by_output(checks).items() if _is_constant(own)}
     sound = sound_checks(key, checks)
-    earned = counted = 0.0
+    credits: dict[tuple[int, int], float] = {}
     for check in checks:
         idle = key.cases[check.case].effortless[check.position]
         idle |= check.name in constant and not key.measure
-        if check in sound:
-            if not idle:
-                earned, counted = earned + 1, counted + 1
-        else:
-            if check in near_misses and not idle:
-                earned += NEAR_MISS
-            counted += 1
-    return math.floor(round(100 * earned / max(counted, 1), 6)) / 100
+        if check not in sound:
+            is_near = check in near_misses and not idle
+            credits[check.case, check.position] = NEAR_MISS if is_near else 0
+        elif not idle:
+            credits[check.case, check.position] = 1
+    groups = [credits.keys() - replayed for replayed in [(), *key.replayed]]
+    share = min(sum(credits[place] for place in group) / max(len(group), 1) for group in groups)
+    return math.floor(round(100 * share, 6)) / 100
 
 
 def sound_checks(key: Key, checks: list[Check]) -> set[Check]:
