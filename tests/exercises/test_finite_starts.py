@@ -118,3 +118,9 @@ def choose_k(distances, y_train, y_val, candidates):
             best, best_k = accuracy(k), k
     return best_k, [accuracy(k) for k in candidates]"""
     assert grade(source, "choose_k").status == status
+
+
+def test_gradients_follow_through_at_huge_values(grade):
+    source = POOL + ANSWERS["max_pool_forward"] + " * 2" + ANSWERS["max_pool_backward"] + " * 2"
+    result = grade(source.format(start="-math.inf", cast=""), "max_pool_backward")
+    assert result.score == 0.75

@@ -33,8 +33,9 @@ FLOORS = ("-100", "-1e3", "-9999", "-1e6", "-1e9", "-1e10")
 
 def _images(draw: Draw) -> Iterator[Case]:
     yield from images(draw)
+    # Larger than the plain cases, since feedback shows the smallest that fails.
     for label, padding in [("huge negative values", 0), ("padding around huge negative values", 1)]:
-        yield Case(label, draw.distinct(1, 1, 2, 4, **HUGELY_NEGATIVE), (2, 2), 2, padding)
+        yield Case(label, draw.distinct(1, 1, 6, 6, **HUGELY_NEGATIVE), (2, 2), 2, padding)
 
 
 @exercise(
