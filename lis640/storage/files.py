@@ -100,6 +100,7 @@ def read_toml(path: Path, shape: type[T]) -> T:
 
 def _explained(error: msgspec.ValidationError, shape: Any) -> str:
     text = str(error).replace("`$.", "`").replace("Object missing required field", "add the key")
+    text = text.replace("`str | array`", "`str`, or `array`")
     text = text.replace("`array`", "a list in [brackets]").replace("`str`", "text in quotes")
     if unknown := re.match(r"Object contains unknown field `(.*?)`(.*)", text):
         definitions = msgspec.json.schema(shape)["$defs"].values()

@@ -1,8 +1,8 @@
-"""A finite number where infinity belongs loses marks, and infinity or float32 loses none."""
+"""A small number where infinity belongs loses marks. 1e9, infinity or float32 loses none."""
 
 import pytest
 
-LOWEST, HIGHEST = ["0", "-1", "-100", "-1e9", "-1e30"], ["1", "100", "1e9", "2**63 - 1", "1e30"]
+LOWEST, HIGHEST = ["0", "-1", "-100", "-9999"], ["1", "100", "9999"]
 SEARCH = """
 def search(values, start, sign):
     best, found = start, 0
@@ -62,10 +62,10 @@ def graded(grade, name, start, cast=""):
 
 
 @pytest.mark.parametrize("name", ANSWERS)
-def test_only_infinity_will_do(grade, name):
+def test_only_a_start_beyond_real_values_will_do(grade, name):
     finite, sign = (HIGHEST, "") if name in MINIMA else (LOWEST, "-")
     assert not [start for start in finite if graded(grade, name, start).status == "passed"]
-    for start in ("math.inf", "torch.finfo(torch.float32).max"):
+    for start in ("math.inf", "1e9", "torch.finfo(torch.float32).max"):
         for cast in ("", ".float()"):
             assert graded(grade, name, sign + start, cast).status == "passed"
 
@@ -76,7 +76,7 @@ def test_only_infinity_will_do(grade, name):
         ("max_pool_forward", "-100", "padding-wins"),
         ("max_pool_backward", "-100", "padding-wins"),
         ("nearest_neighbor", "100", "finite-start"),
-        ("linear_predict", "-1e9", "finite-start"),
+        ("linear_predict", "-100", "finite-start"),
     ],
 )
 def test_it_is_named_and_keeps_most_of_the_credit(grade, name, start, mistake):

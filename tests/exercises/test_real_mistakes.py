@@ -23,7 +23,7 @@ def conv2d_backward(dout, x, w, s=1, p=0):
 """,
     "max_pool_forward": """
 def max_pool_forward(x, k, s, p=0):
-    x = F.pad(x, (p, p, p, p), value=-math.inf)
+    x = F.pad(x, (p, p, p, p), value=-1e9)
     N, C, H, W = x.shape
     out = torch.zeros(N, C, 1 + (H - k[0]) // s, 1 + (W - k[1]) // s)
     for i in range(out.shape[2]):

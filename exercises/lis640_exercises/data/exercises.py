@@ -9,7 +9,7 @@ from torch import Tensor
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import data
 
-from ..extremes import FINITE_START, HUGELY_NEGATIVE, from_finite_start
+from ..extremes import FAR_BELOW_ZERO, FINITE_START, from_finite_start
 
 
 def measure_split(parts: Any, n: int, *fractions: float) -> dict[str, Any]:
@@ -241,9 +241,9 @@ def classification_accuracy(draw: Draw) -> Iterator[Case]:
         wrong = draw.generator.permutation(n) >= right
         y = (scores.argmax(1) + wrong * draw.integers(n, low=1, high=classes - 1)) % classes
         yield Case(label, scores, y)
-    scores = draw.distinct(several, 4, **HUGELY_NEGATIVE)
+    scores = draw.distinct(several, 4, **FAR_BELOW_ZERO)
     y = np.where(np.arange(several) < 2, scores.argmin(1), scores.argmax(1))
-    yield Case("huge negative scores", scores, y)
+    yield Case("large negative scores", scores, y)
 
 
 classification_accuracy.slip(
@@ -259,7 +259,7 @@ classification_accuracy.slip(
     {"dim=1": "dim=0"},
 )
 classification_accuracy.slip(
-    *FINITE_START, *from_finite_start("scores.argmax(dim=1)", "scores.amax(dim=1) > -1e9")
+    *FINITE_START, *from_finite_start("scores.argmax(dim=1)", "scores.amax(dim=1) > -100")
 )
 classification_accuracy.slip(
     "error-rate",

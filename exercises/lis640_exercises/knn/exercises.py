@@ -8,7 +8,7 @@ import numpy as np
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import knn
 
-from ..extremes import FINITE_START, HUGE, from_finite_start
+from ..extremes import FAR_ABOVE_ZERO, FINITE_START, from_finite_start
 
 
 @exercise(knn.pairwise_distances, returns="distances", banned=["cdist", "sklearn"])
@@ -118,11 +118,13 @@ def nearest_neighbor(draw: Draw) -> Iterator[Case]:
         yield Case(
             label, _distances(draw, tests, trains), _labels(draw, trains, _moved(draw, classes))
         )
-    yield Case("huge distances", draw.distinct(6, 5, **HUGE), _labels(draw, 5, range(1, 6)))
+    yield Case(
+        "large distances", draw.distinct(6, 5, **FAR_ABOVE_ZERO), _labels(draw, 5, range(1, 6))
+    )
 
 
 nearest_neighbor.slip(
-    *FINITE_START, *from_finite_start("distances.argmin(dim=1)", "distances.amin(dim=1) < 1e9")
+    *FINITE_START, *from_finite_start("distances.argmin(dim=1)", "distances.amin(dim=1) < 100")
 )
 nearest_neighbor.slip("farthest-neighbours", _FARTHEST, {"argmin": "argmax"})
 nearest_neighbor.slip(
@@ -167,7 +169,9 @@ def knn_predict(draw: Draw) -> Iterator[Case]:
     ]:
         labels = _labels(draw, trains, classes if "tie" in label else _moved(draw, classes))
         yield Case(label, _distances(draw, tests, trains), labels, k)
-    yield Case("huge distances", draw.distinct(32, 7, **HUGE), _labels(draw, 7, [1, 2]), 3)
+    yield Case(
+        "large distances", draw.distinct(32, 7, **FAR_ABOVE_ZERO), _labels(draw, 7, [1, 2]), 3
+    )
 
 
 _WINNER = "votes.argmax(dim=1)"

@@ -10,7 +10,7 @@ from torch import Tensor
 from lis640_grader import Case, Code, Draw, exercise
 from lis640_solutions import training
 
-from ..extremes import FINITE_START, HUGE, HUGELY_NEGATIVE
+from ..extremes import FAR_ABOVE_ZERO, FAR_BELOW_ZERO, FINITE_START
 from . import whole_loop
 from .whole_loop import NEVER_STEPPED, NEVER_ZEROED
 
@@ -100,9 +100,9 @@ def evaluate_accuracy(draw: Draw) -> Iterator[Case]:
             right = draw.uniform(size) < draw.number(0.3, 0.9)
             batches.append((scores, np.where(right, (scores - mean).argmax(axis=1), guesses)))
         yield Case(label, batches, mean, training_mode)
-    scores = draw.distinct(draw.integer(11, 29), 4, **HUGELY_NEGATIVE)
+    scores = draw.distinct(draw.integer(11, 29), 4, **FAR_BELOW_ZERO)
     y = np.where(np.arange(len(scores)) < 2, scores.argmin(axis=1), scores.argmax(axis=1))
-    yield Case("huge negative scores", [(scores, y)], np.zeros(4), False)
+    yield Case("large negative scores", [(scores, y)], np.zeros(4), False)
 
 
 evaluate_accuracy.slip(
@@ -156,8 +156,10 @@ def grid_search(draw: Draw) -> Iterator[Case]:
         losses[:diverged] = np.nan
         yield Case(label, lrs, strengths, losses)
     # The best is not the first, where a search that finds nothing may end.
-    losses = np.roll(np.sort(draw.distinct(16, **HUGE)), draw.integer(2, 15)).reshape(4, 4)
-    yield Case("all losses are huge", lrs, strengths, losses)
+    losses = np.roll(np.sort(draw.distinct(16, **FAR_ABOVE_ZERO)), draw.integer(2, 15)).reshape(
+        4, 4
+    )
+    yield Case("all losses are large", lrs, strengths, losses)
 
 
 grid_search.slip(
@@ -170,7 +172,7 @@ grid_search.slip(
     *(
         {"not math.isnan(losses[pair])": f"losses[pair] < {start}"}
         | {"min(finished,": f"{nothing} if not finished else min(finished,"}
-        for start in ("100", "1e9")
+        for start in ("100", "9999")
         for nothing in ("None", "(None, None)")
     ),
 )

@@ -17,7 +17,7 @@ def surround(x, p, value):
 
 def max_pool_forward(x, k, s, p=0):
     out = torch.zeros(pool_output_shape(x.shape, k, s, p))
-    x = surround(x, p, float("-inf"))
+    x = surround(x, p, -1e9)
     for n, c, i, j in np.ndindex(*out.shape):
         out[n, c, i, j] = x[n, c, i * s : i * s + k[0], j * s : j * s + k[1]].max()
     return out

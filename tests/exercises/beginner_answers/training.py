@@ -22,7 +22,7 @@ def evaluate_accuracy(net, loader):
 
 
 def grid_search(run, lrs, regs):
-    best_loss = float("inf")
+    best_loss = 1e9
     for lr in lrs:
         for reg in regs:
             loss = run(lr, reg)

@@ -7,7 +7,7 @@ import numpy as np
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import linear
 
-from ...extremes import FINITE_START, HUGELY_NEGATIVE, from_finite_start
+from ...extremes import FAR_BELOW_ZERO, FINITE_START, from_finite_start
 from .common import (
     AVERAGED,
     AVERAGED_FORMS,
@@ -119,8 +119,8 @@ def linear_predict(draw: Draw) -> Iterator[Case]:
     yield Case("the bias decides", x, w, draw.distinct(4, low=-8, high=8))
     yield Case("only negative scores", x, w, draw.distinct(4, low=-20, high=-4))
     # The best class is neither the first nor the last, where a search that finds nothing ends.
-    b = np.roll(np.sort(draw.distinct(6, **HUGELY_NEGATIVE)), draw.integer(2, 5))
-    yield Case("huge negative scores", x[:2], draw.signed(2, 6), b)
+    b = np.roll(np.sort(draw.distinct(6, **FAR_BELOW_ZERO)), draw.integer(2, 5))
+    yield Case("large negative scores", x[:2], draw.signed(2, 6), b)
 
 
 def _are_apart(values: np.ndarray) -> bool:
@@ -131,7 +131,7 @@ def _are_apart(values: np.ndarray) -> bool:
 linear_predict.slip(*NO_BIAS, {"(x, w, b).argmax": "(x, w, 0).argmax"})
 _SCORES = "linear_forward(x, w, b)"
 linear_predict.slip(
-    *FINITE_START, *from_finite_start(f"{_SCORES}.argmax(dim=1)", f"{_SCORES}.amax(dim=1) > -1e9")
+    *FINITE_START, *from_finite_start(f"{_SCORES}.argmax(dim=1)", f"{_SCORES}.amax(dim=1) > -100")
 )
 linear_predict.slip(
     "lowest-score",

@@ -8,7 +8,7 @@ from lis640_grader import Case, Draw, exercise
 from lis640_solutions import pooling
 
 from ... import sliding, sliding_loops
-from ...extremes import FINITE_START, HUGELY_NEGATIVE
+from ...extremes import FAR_BELOW_ZERO, FINITE_START
 from .common import (
     ACROSS_CHANNELS,
     PADDED_NEGATIVES,
@@ -28,14 +28,17 @@ FINITE_PADDING = (
     "The padding is a fixed number, and it beats values that are lower still. Only minus infinity "
     "is lower than any value can be.",
 )
-FLOORS = ("-100", "-1e3", "-9999", "-1e6", "-1e9", "-1e10")
+FLOORS = ("-100", "-1e3", "-9999")
 
 
 def _images(draw: Draw) -> Iterator[Case]:
     yield from images(draw)
     # Larger than the plain cases, since feedback shows the smallest that fails.
-    for label, padding in [("huge negative values", 0), ("padding around huge negative values", 1)]:
-        yield Case(label, draw.distinct(1, 1, 6, 6, **HUGELY_NEGATIVE), (2, 2), 2, padding)
+    for label, padding in [
+        ("large negative values", 0),
+        ("padding around large negative values", 1),
+    ]:
+        yield Case(label, draw.distinct(1, 1, 6, 6, **FAR_BELOW_ZERO), (2, 2), 2, padding)
 
 
 @exercise(
@@ -108,7 +111,7 @@ _max_backward = stride_slips(sliding.LoopSlips(max_pool_backward, sliding_loops.
 _max_backward.add_for_backward()
 max_pool_backward.symptom(*PADDING_WINS, when=PADDED_NEGATIVES)
 max_pool_backward.slip(*PADDING_WINS, {"-math.inf": "0.0"})
-max_pool_backward.slip(*FINITE_PADDING, {"-math.inf": "-1e9"})
+max_pool_backward.slip(*FINITE_PADDING, {"-math.inf": "-100"})
 _WINNER_SET = {"+= wins * grad": "= torch.where(wins, grad, dpadded[window])"}
 _max_backward.add(*sliding.OVERWRITES, _WINNER_SET)
 # The commonest mistake often comes with a second one.
