@@ -7,10 +7,11 @@ from typing import Self
 import msgspec
 
 from .reading import Code
+from .retrying import Merit, best_run, unjudged
 from .sandbox import Lane, Limits, Stopped, Worker
-from .wire import Plan, Run, RunRequest
+from .wire import Attempt, Plan, Run, RunRequest, Setting
 
-_runs = msgspec.msgpack.Decoder(Run)
+_attempts = msgspec.msgpack.Decoder(Attempt)
 
 
 class ConfinedStudent:
@@ -27,18 +28,29 @@ class ConfinedStudent:
     def __exit__(self, *_: object) -> None:
         self._dismiss()
 
-    def run(self, plan: Plan, limits: Limits) -> Run:
-        request = msgspec.msgpack.encode(RunRequest(plan.id, self._code.program(plan.needs)))
+    def run(self, plan: Plan, limits: Limits, merit: Merit = unjudged) -> Run:
+        program = self._code.program(plan.needs)
+        return best_run(functools.partial(self._attempt, plan, program), plan, limits, merit)
+
+    def _attempt(
+        self,
+        plan: Plan,
+        program: bytes,
+        setting: Setting,
+        cases: tuple[int, ...] | None,
+        limits: Limits,
+    ) -> Attempt:
+        request = msgspec.msgpack.encode(RunRequest(plan.id, program, setting, cases))
         if self._worker and self._worker.worn:
             self._dismiss()
         is_used = self._worker is not None
         self._worker = self._worker or self._lane.spawn()
         try:
-            return _checked(self._worker.ask(request, limits), plan)
+            return _checked(self._worker.ask(request, limits), plan, cases)
         except Stopped as stopped:
             self._dismiss()
             if is_used and stopped.cause == "crash":  # perhaps by what an earlier exercise left
-                return self.run(plan, limits)
+                return self._attempt(plan, program, setting, cases, limits)
             raise
 
     def _dismiss(self) -> None:
@@ -47,19 +59,21 @@ class ConfinedStudent:
         self._worker = None
 
 
-def _checked(reply: bytes, plan: Plan) -> Run:
+def _checked(reply: bytes, plan: Plan, cases: tuple[int, ...] | None) -> Attempt:
     try:
-        run = _runs.decode(reply)
-        if _fits(run, plan):
-            return run
+        attempt = _attempts.decode(reply)
+        run, every = attempt.run, {*range(len(plan.calls))}
+        skipped = every - {*cases} if cases else set()
+        if attempt.progress.keys() <= run.failures.keys() <= every and _fits(run, plan, skipped):
+            return attempt
     except (msgspec.DecodeError, ValueError, RecursionError):
         pass
     raise Stopped("crash", "It interfered with the process that ran it, so no result came back.")
 
 
-def _fits(run: Run, plan: Plan) -> bool:
+def _fits(run: Run, plan: Plan, skipped: set[int]) -> bool:
     """Whether every call has either its values or a reason, and the numbers fill the shapes."""
-    excused = run.failures.keys() | run.misfits.keys()
+    excused = run.failures.keys() | run.misfits.keys() | skipped
     counts = [0 if index in excused else call.values for index, call in enumerate(plan.calls)]
     if counts != [len(layout) for layout in run.layouts]:
         return False

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 import msgspec
 
 from .confined import ConfinedStudent
 from .judge.standard import Standard
-from .judge.verdict import Context, judge
+from .judge.verdict import Context, judge, share_right
 from .key import Key
 from .reading import Code, Definition, Submission
 from .result import ExerciseResult, Status, SubmissionResult
+from .retrying import Merit
 from .sandbox import Lane, Limits, Stopped
 from .wire import Plan, Run
 
@@ -23,7 +25,7 @@ class Student(Protocol):
 
     def find(self, name: str) -> Definition | None: ...
     def line(self, place: str, number: int) -> str | None: ...
-    def run(self, plan: Plan, limits: Limits) -> Run: ...
+    def run(self, plan: Plan, limits: Limits, merit: Merit = ...) -> Run: ...
 
 
 class Grader:
@@ -92,7 +94,7 @@ class _Marking:
         if refused := self._refusal(key):
             return refused
         try:
-            run = self.student.run(key.plan, self._limits(key))
+            run = self.student.run(key.plan, self._limits(key), partial(share_right, standard))
         except Stopped as stopped:
             status: Status = "timeout" if stopped.cause == "timeout" else "error"
             return _zero(key, status, stopped.detail, behaviour=stopped.cause)

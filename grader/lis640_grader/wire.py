@@ -11,6 +11,9 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Library = Literal["torch", "numpy"]
+# An author's driver may work on either kind of array, or only on the stub's.
+Arrays = Literal["as in the stub", "swapped", "swapped past the driver"]
 Text = Annotated[str, Meta(max_length=5000)]
 Shape = Annotated[tuple[Annotated[int, Meta(ge=0, le=2**31)], ...], Meta(max_length=32)]
 Table = Annotated[tuple[tuple[Text, ...], ...], Meta(max_length=500)]
@@ -28,6 +31,10 @@ class StoredFunction(Struct, frozen=True):
     name: str
     text: str = ""
     settings: dict[str, Any] = {}  # keyword arguments for a built-in driver
+
+    @property
+    def built_in(self) -> str:
+        return self.name.rpartition(":")[2]  # keys of format 1 have a module before it
 
     def compiled(self, **names: Any) -> Callable[..., Any]:
         """The function that `text` defines, with `names` as its globals."""
@@ -51,7 +58,7 @@ class Plan(Struct, frozen=True):
     needs: tuple[str, ...]  # the student's objects, the one under test first
     calls: tuple[Call, ...]
     driver: StoredFunction | None
-    arrays: Literal["torch", "numpy"]
+    arrays: Library
     float32: bool = False
     banned: tuple[str, ...] = ()
     preload: tuple[str, ...] = ()
@@ -99,9 +106,28 @@ def run_of(calls: list[list[Value]], **rest: Any) -> Run:
     return Run(layouts, numbers, **rest)
 
 
+class Setting(Struct, frozen=True):
+    """One honest way to call code."""
+
+    float32: bool = False
+    gpu: bool = False
+    arrays: Arrays = "as in the stub"
+
+
+class Attempt(Struct, frozen=True):
+    """A run in one setting, with what it takes to choose between settings."""
+
+    run: Run
+    # How far each case got before it raised: the instruction reached in each nested call.
+    progress: dict[int, Annotated[tuple[int, ...], Meta(max_length=100)]] = {}
+    written_for: Library | None = None
+
+
 class RunRequest(Struct, frozen=True):
     plan: str
     program: bytes
+    setting: Setting
+    cases: tuple[int, ...] | None  # None for all
 
 
 def map_leaves(change: Callable[[Any], Any], tree: Any) -> Any:

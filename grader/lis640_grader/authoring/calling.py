@@ -15,7 +15,7 @@ import torch
 
 from ..wire import Call, Plan, StoredFunction, pack
 from ..worker import drivers
-from ..worker.bans import AUTOGRAD
+from ..worker.banned_names import AUTOGRAD, problem_with
 from .cases import Case
 from .declaration import Code, Exercise, name_of
 
@@ -64,8 +64,10 @@ class Calling:
         forward = self.exercise.backward_of
         return [forward] if forward and self.takes_cache else list(self.exercise.uses)
 
-    @property
+    @cached_property
     def banned(self) -> tuple[str, ...]:
+        for problem in filter(None, map(problem_with, self.exercise.banned)):
+            raise self.exercise.fault(problem)
         autograd = [AUTOGRAD] if self.exercise.gradient_of else []
         return tuple(dict.fromkeys([*self.exercise.banned, *autograd]))
 

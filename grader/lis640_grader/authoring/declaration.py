@@ -83,7 +83,8 @@ class Exercise:
     # Names for the returned values, such as "dx dw db". One like "_cache" is not judged.
     returns: str = ""
     # "conv2d" bans that name all over torch, NumPy, SciPy and math; "torch.optim.Adam" bans one
-    # thing, and "sklearn" a package. "autograd" is added to every exercise with `gradient_of`.
+    # thing, "sorted" a built-in function and "sklearn" a package. A name that matches nothing is
+    # an error. "autograd" is added to every exercise with `gradient_of`.
     banned: Sequence[str] = ()
     # For "fails only when ...": {"the image is not square": lambda case: case.x.shape[2] != ...}.
     # Whole-number and boolean arguments get theirs ("stride > 1", "padding = 0") unasked.

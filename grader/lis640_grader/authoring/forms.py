@@ -15,6 +15,8 @@ from .declaration import Exercise
 class FormLearner(Runner):
     """Runs the reference, and keeps each call's form and the names of its values."""
 
+    swaps_arrays = False  # the reference must take what the stub promises
+
     def __init__(self, plan: Plan, exercise: Exercise) -> None:
         super().__init__(plan)
         self.exercise = exercise

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from ..listing import Listing
-from ..worker.bans import AUTOGRAD
+from ..worker.banned_names import AUTOGRAD
 from .calling import Calling
 from .declaration import Exercise
 from .editing import place_of, source_at

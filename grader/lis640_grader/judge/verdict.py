@@ -14,6 +14,7 @@ from .example import example_of
 from .follow_through import following_through, gradient_checks
 from .measuring import by_rubric
 from .mistakes import Diagnosis, failing_trait, named_mistakes, symptom_of
+from .old_names import modern_spelling
 from .patterns import forgotten_return, general_diagnoses, has_extra_axis
 from .standard import Check, Standard
 from .tables import first_difference
@@ -50,6 +51,15 @@ def judge(standard: Standard, run: Run, context: Context | None = None) -> Exerc
         if standard.accepts(run):
             return ExerciseResult(key.name, "passed", key.points, key.points)
         return _WrongAnswer(standard, run, context or Context()).result()
+
+
+def share_right(standard: Standard, run: Run) -> float:
+    """For choosing between runs. A rubric has no right values, so there only finishing counts."""
+    if standard.key.rubric:
+        return float(all(run.layouts))
+    with np.errstate(all="ignore"):
+        checks = standard.checks(standard.comparable(run))
+    return sum(check.right for check in checks) / len(checks)
 
 
 class _WrongAnswer:
@@ -142,14 +152,20 @@ class _WrongAnswer:
     def _raised(self, case: int) -> str:
         failure = self.run.failures[case]
         when = "It" if case == self.case else f"In the case “{self.key.cases[case].label}” it"
-        text = f"{when} raised {failure.kind}" + (f": {failure.text}" if failure.text else "")
-        return "\n".join(filter(None, [text, self._place(failure), _ADVICE.get(failure.kind)]))
+        place, line = self._place(failure)
+        spelling = modern_spelling(failure, line)
+        # NumPy follows an old name with a page of its history.
+        said = failure.text.partition("\n")[0] if spelling else failure.text
+        text = f"{when} raised {failure.kind}" + (f": {said}" if said else "")
+        at = f"  at {place}: {line.strip()[:200]}" if place else ""
+        return "\n".join(filter(None, [text, at, spelling or _ADVICE.get(failure.kind)]))
 
-    def _place(self, failure: Failure) -> str:
+    def _place(self, failure: Failure) -> tuple[str, str]:
+        """The last of the student's own lines on the way to it: where it is, and its text."""
         for place, number in reversed(failure.frames):
             if (line := self.context.line(place, number)) is not None:
-                return f"  at {place}, line {number}: {line.strip()[:200]}"
-        return ""
+                return f"{place}, line {number}", line
+        return "", ""
 
     def _extent(self) -> str:
         failing, total = len(self.failing), len(self.key.cases)

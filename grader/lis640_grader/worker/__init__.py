@@ -9,6 +9,7 @@ import msgspec
 
 from ..reading.loader import load
 from ..wire import Plan, RunRequest
+from .bans import Bans
 from .running import Runner
 from .warm_up import warm_up
 
@@ -22,9 +23,13 @@ def prepare(message: bytes) -> None:
             importlib.import_module(module)
         runner = _runners[plan.id] = Runner(plan)
         _ = runner.arguments  # unpacked here, once for all students
+        with Bans(plan.banned).in_force():  # and the bans looked up
+            pass
     warm_up()
 
 
 def handle(message: bytes) -> bytes:
     request = _requests.decode(message)
-    return msgspec.msgpack.encode(_runners[request.plan].run(lambda: load(request.program)))
+    runner = _runners[request.plan]
+    attempt = runner.attempt(lambda: load(request.program), request.setting, request.cases)
+    return msgspec.msgpack.encode(attempt)

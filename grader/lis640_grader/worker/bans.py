@@ -2,120 +2,128 @@
 
 import builtins
 import functools
+import importlib._bootstrap
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from types import FrameType
 from typing import Any, NoReturn
 
-from torch.overrides import TorchFunctionMode
+import numpy as np
 
+from .banned_names import AUTOGRAD, Target, loaded, paths_of, targets_at
+from .operator_bans import ban_backward_passes, ban_operators
+from .own_code import is_students
 from .surroundings import patch
 
-AUTOGRAD = "autograd"
-_AUTOGRAD_CALLS = (
-    "torch.autograd.backward",
-    "torch.autograd.grad",
-    "torch.autograd.forward_ad.make_dual",
-)
 _REFERENCE = ("lis640_solutions", "lis640_exercises")
-# Where a ban without a dot is looked for.
-_LIBRARIES = (
-    "torch",
-    "torch.Tensor",
-    "torch.nn.functional",
-    "torch.nn.grad",
-    "torch.special",
-    "torch.linalg",
-    "torch.optim",
-    "numpy",
-    "numpy.linalg",
-    "math",
-    "scipy.special",
-    "scipy.signal",
-    "scipy.ndimage",
-    "scipy.spatial.distance",
-)
+_IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
 
 
 class Forbidden(BaseException):
     pass
 
 
-class Bans(TorchFunctionMode):
-    """`used` says what was tried, even if the code caught the exception.
+def forbids_import(banned: Sequence[str], module: str) -> bool:
+    package = module.partition(".")[0]
+    # "sklearn" bans a package, but a ban on `random` or `select` is no ban on Python's own.
+    is_banned = package not in sys.stdlib_module_names and (package in banned or module in banned)
+    return is_banned or package in _REFERENCE
 
-    `tripwires` swaps the banned names, at no cost to other calls. Entering this as a torch mode
-    also sees private routes such as `torch.ops`, but slows every call.
-    """
+
+class Bans:
+    """`used` says what was tried, even if the code caught the exception or ran it in a thread."""
 
     def __init__(self, banned: Sequence[str]) -> None:
-        super().__init__()
         self.banned = tuple(banned)
         self.used = ""
         self._armed = False
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        name = getattr(func, "__name__", "").partition(".")[0]
-        name = name.removeprefix("special_").removeprefix("linalg_").strip("_")
-        if name in self.banned:
-            self._trip(name)
-        return func(*args, **kwargs or {})
+        self._waiting = _paths_by_owner(self.banned).copy()
 
     @contextmanager
-    def tripwires(self) -> Iterator[None]:
-        waiting = dict(_targets(self.banned))
-        real_import = builtins.__import__
-
-        def guarded_import(
-            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-        ) -> Any:
-            if level == 0:
-                self.find_spec(name)
-            known = len(sys.modules)
-            module = real_import(name, globals, locals, fromlist, level)
-            if len(sys.modules) != known:
-                self._wire(waiting, undo)
-            return module
-
+    def in_force(self) -> Iterator[None]:
         with ExitStack() as undo:
-            self._wire(waiting, undo)
-            patch(undo, builtins, "__import__", guarded_import)
-            patch(undo, sys, "meta_path", [self, *sys.meta_path])
+            ban_operators(self.banned, self._trip, undo)
+            if AUTOGRAD in self.banned:
+                ban_backward_passes(self._trip, undo)
+            if any(ban in vars(np.ndarray) for ban in self.banned):
+                self._watch_array_methods(undo)
+            self._wire(undo)
+            self._guard_imports(undo)
             patch(undo, self, "_armed", True)
             yield
 
     def find_spec(self, name: str, *_: Any) -> None:
-        package = name.partition(".")[0]
-        if package in _REFERENCE:
-            self._trip(f"the reference solutions ({package})")
-        # "sklearn" bans a package, but a ban on `random` or `select` is no ban on Python's own.
-        if package not in sys.stdlib_module_names and {package, name} & {*self.banned}:
-            self._trip(name)
+        if forbids_import(self.banned, name):
+            package = name.partition(".")[0]
+            self._trip(f"the reference solutions ({package})" if package in _REFERENCE else name)
 
-    def _wire(self, waiting: dict[str, list[tuple[str, str]]], undo: ExitStack) -> None:
-        for path in list(waiting):
-            owner = _loaded(path)
-            if owner is None:
-                continue
-            for name, label in waiting.pop(path):
-                # Not getattr on a module: torch and NumPy answer a miss slowly.
-                real = (
-                    getattr(owner, name, None) if isinstance(owner, type) else vars(owner).get(name)
-                )
-                if isinstance(real, type):
-                    patch(undo, real, "__init__", self._tripwire(real.__init__, label))  # type: ignore[misc]
-                elif callable(real):
-                    patch(undo, owner, name, self._tripwire(real, label))
+    def _guard_imports(self, undo: ExitStack) -> None:
+        """Refuses banned packages, and wires the banned names of one that arrives late."""
+        statement, function = builtins.__import__, vars(importlib._bootstrap)["_gcd_import"]
 
-    def _tripwire(self, real: Callable[..., Any], label: str) -> Callable[..., Any]:
-        # A library imported meanwhile may keep the tripwire, so it must work again afterwards.
-        @functools.wraps(real, updated=())
-        def tripwire(*args: Any, **kwargs: Any) -> Any:
-            if self._armed:
-                self._trip(label)
-            return real(*args, **kwargs)
+        def guarded(name: str, level: int, load: Callable[[], Any]) -> Any:
+            if level == 0:
+                self.find_spec(name)
+            known = len(sys.modules)
+            module = load()
+            if len(sys.modules) != known and self._armed:
+                self._wire(undo)
+            return module
 
+        def by_statement(
+            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        ) -> Any:
+            return guarded(name, level, lambda: statement(name, globals, locals, fromlist, level))
+
+        def by_importlib(name: str, package: str | None = None, level: int = 0) -> Any:
+            return guarded(name, level, lambda: function(name, package, level))
+
+        patch(undo, builtins, "__import__", by_statement)
+        patch(undo, importlib._bootstrap, "_gcd_import", by_importlib)
+        patch(undo, sys, "meta_path", [self, *sys.meta_path])
+
+    def _wire(self, undo: ExitStack) -> None:
+        owners = [owner for owner in self._waiting if loaded(owner) is not None]
+        paths = [each for owner in owners for each in self._waiting.pop(owner, ())]
+        # All are found before any is swapped, since aliases are known by identity.
+        for target in [target for path, ban in paths for target in targets_at(path, ban)]:
+            real = getattr(target.owner, target.name)
+            if isinstance(real, type) and not real.__flags__ & _IMMUTABLE:
+                patch(undo, real, "__init__", self._tripwire(real.__init__, target))  # type: ignore[misc]
+            else:
+                patch(undo, target.owner, target.name, self._tripwire(real, target))
+
+    def _tripwire(self, real: Callable[..., Any], target: Target) -> Callable[..., Any]:
+        def guarded(call: Callable[..., Any]) -> Callable[..., Any]:
+            # A library imported meanwhile may keep the tripwire, so it must work again afterwards.
+            @functools.wraps(call, updated=())
+            def tripwire(*args: Any, **kwargs: Any) -> Any:
+                if self._armed and (not target.students_only or is_students(sys._getframe(1))):
+                    self._trip(target.label)
+                return call(*args, **kwargs)
+
+            return tripwire
+
+        tripwire = guarded(real)
+        if isinstance(real, np.ufunc):
+            for method in ("reduce", "accumulate", "reduceat", "outer", "at"):
+                setattr(tripwire, method, guarded(getattr(real, method)))
         return tripwire
+
+    def _watch_array_methods(self, undo: ExitStack) -> None:
+        """NumPy's array type cannot be changed, so its methods take a profiler, which is slow."""
+
+        def watch(frame: FrameType, event: str, called: Any) -> None:
+            is_banned = event == "c_call" and called.__name__ in self.banned and self._armed
+            if is_banned and isinstance(called.__self__, np.ndarray) and is_students(frame):
+                self._trip(f"numpy.ndarray.{called.__name__}")
+
+        undo.callback(sys.setprofile, sys.getprofile())
+        undo.callback(threading.setprofile, threading.getprofile())
+        sys.setprofile(watch)
+        threading.setprofile(watch)
 
     def _trip(self, label: str) -> NoReturn:
         self.used = self.used or label
@@ -123,25 +131,10 @@ class Bans(TorchFunctionMode):
 
 
 @functools.cache
-def _targets(banned: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
-    """For each module or class, the attributes to swap and what feedback calls them."""
-    targets: dict[str, list[tuple[str, str]]] = {}
+def _paths_by_owner(banned: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
+    """For each module or class, the paths in it that may be banned, each with its ban."""
+    owners: dict[str, list[tuple[str, str]]] = {}
     for ban in banned:
-        if ban == AUTOGRAD:
-            paths = list(_AUTOGRAD_CALLS)
-        elif "." in ban:
-            paths = [ban]
-        else:
-            paths = [f"{library}.{name}" for library in _LIBRARIES for name in (ban, f"{ban}_")]
-        for path in paths:
-            owner, _, name = path.rpartition(".")
-            targets.setdefault(owner, []).append((name, ban if ban == AUTOGRAD else path))
-    return targets
-
-
-def _loaded(path: str) -> Any:
-    """The module or class at this path, once it is wholly imported."""
-    if module := sys.modules.get(path):
-        return None if getattr(module.__spec__, "_initializing", False) else module
-    parent, _, name = path.rpartition(".")
-    return vars(sys.modules[parent]).get(name) if parent in sys.modules else None
+        for path in paths_of(ban):
+            owners.setdefault(path.rpartition(".")[0], []).append((path, ban))
+    return owners

@@ -11,6 +11,7 @@ from torch.autograd.graph import get_gradient_edge
 
 from ..wire import StoredFunction
 from .networks import run_network
+from .own_code import DRIVER
 
 Code = Callable[..., Any]
 
@@ -57,8 +58,8 @@ def apply_and_differentiate(
         if not isinstance(out, torch.Tensor) or out.shape != upstream.shape:
             return out, *(None for _ in wrt)
         value = out.detach().clone()
-        # Given tensors, grad would go through an active torch mode: that would trip the ban, and
-        # switch the mode off for the student's backward.
+        # Given tensors, grad would go through an active torch mode: that would switch a pretended
+        # GPU off for the student's backward.
         loss, *edges = map(get_gradient_edge, [(out * upstream).sum(), *inputs])
         return value, *grad([loss], edges, [torch.ones(())], allow_unused=True)
 
@@ -75,6 +76,5 @@ BUILT_IN: dict[str, Code] = {
 
 def load_driver(stored: StoredFunction) -> Code:
     if stored.text:
-        return stored.compiled(torch=torch, np=np)
-    name = stored.name.rpartition(":")[2]  # keys of format 1 have a module before it
-    return partial(BUILT_IN[name], **stored.settings)
+        return stored.compiled(torch=torch, np=np, __name__=DRIVER)
+    return partial(BUILT_IN[stored.built_in], **stored.settings)

@@ -3,54 +3,74 @@
 import re
 import traceback
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
+from types import CodeType, TracebackType
 from typing import Any
 
 import numpy as np
 import torch
 
-from ..wire import Failure, Plan, Run, Table, Value, map_leaves, run_of, unpack
-from .bans import AUTOGRAD, Bans
-from .devices import GPU_ERROR, gpu_as_cpu
-from .drivers import load_driver
+from ..retrying import best_run
+from ..sandbox import Limits
+from ..wire import (
+    Arrays,
+    Attempt,
+    Failure,
+    Plan,
+    Run,
+    Setting,
+    Table,
+    Value,
+    map_leaves,
+    run_of,
+    unpack,
+)
+from . import drivers
+from .array_kinds import behind_conversion, written_for
+from .bans import Bans
+from .devices import pretended_gpu
 from .outputs import Misfit, Outputs, WithTable
+from .own_code import is_library, is_students, own_functions
 from .surroundings import seed_everything, surroundings
 
 Load = Callable[[], Sequence[Any]]
 
-_DTYPE_ERROR = re.compile(
-    r"dtype|scalar type|^(?=.*float)(?=.*double)|^(?=.*float32)(?=.*float64)", re.I | re.S
-)
 _MEMORY_ERROR = re.compile(r"MemoryError|can't allocate memory")
 
 
 class Runner:
+    swaps_arrays = True
+
     def __init__(self, plan: Plan, seed: int = 0) -> None:
         self.plan, self.seed = plan, seed
-        self.driver = load_driver(plan.driver) if plan.driver else _plain_call
+        self.driver = drivers.load_driver(plan.driver) if plan.driver else _plain_call
 
     @cached_property
     def arguments(self) -> list[tuple[Any, ...]]:
         return [unpack(call.args) for call in self.plan.calls]
 
     def run(self, load: Load) -> Run:
-        """Runs again, on the CPU or in float32, if that is all that the code lacks."""
-        float32, fake_gpu = self.plan.float32, False
-        run = self._attempt(load, float32, fake_gpu)
-        if _count(GPU_ERROR, run):
-            fake_gpu = True
-            run = self._attempt(load, float32, fake_gpu)
-        if not float32 and _count(_DTYPE_ERROR, run):
-            again = self._attempt(load, True, fake_gpu)
-            if _count(_DTYPE_ERROR, again) < _count(_DTYPE_ERROR, run):
-                return again
-        return run
+        """For trusted code, which has no CPU limit here. It gets the settings a student's does."""
+        return best_run(
+            lambda setting, cases, _: self.attempt(load, setting, cases),
+            self.plan,
+            Limits(),
+            swap_arrays=self.swaps_arrays,
+        )
 
-    def call(self, objects: Sequence[Any], args: tuple[Any, ...], float32: bool) -> Any:
+    def call(
+        self,
+        objects: Sequence[Any],
+        args: tuple[Any, ...],
+        float32: bool,
+        arrays: Arrays = "as in the stub",
+    ) -> Any:
         """Each call gets its own copies, since right code may work in place."""
-        as_torch = self.plan.arrays == "torch"
+        as_torch = (self.plan.arrays == "torch") != (arrays == "swapped")
+        if arrays == "swapped past the driver":
+            objects = [behind_conversion(code, self.plan.arrays) for code in objects]
 
         def fresh(leaf: Any) -> Any:
             if isinstance(leaf, np.dtype):
@@ -71,24 +91,27 @@ class Runner:
     def form(self, index: int, returned: Any) -> Any:
         return self.plan.calls[index].form
 
-    def _attempt(self, load: Load, float32: bool, fake_gpu: bool) -> Run:
+    def attempt(self, load: Load, setting: Setting, cases: Sequence[int] | None) -> Attempt:
+        """Runs these cases, or all, in one setting."""
         plan, bans, outputs = self.plan, Bans(self.plan.banned), Outputs()
         values: list[list[Value]] = [[] for _ in plan.calls]
         failures: dict[int, Failure] = {}
         misfits: dict[int, str] = {}
         tables: dict[int, Table] = {}
-        objects = None
+        progress: dict[int, tuple[int, ...]] = {}
+        raised_in: set[CodeType] = set()
+        objects: Sequence[Any] = ()
         with (
-            surroundings(float32) as printed,
-            gpu_as_cpu() if fake_gpu else nullcontext(),
-            bans.tripwires(),
+            surroundings(setting.float32) as printed,
+            pretended_gpu() if setting.gpu else nullcontext(),
+            bans.in_force(),
         ):
             seed_everything(zlib.crc32(plan.calls[0].args[:4096], self.seed))
-            for index, args in enumerate(self.arguments):
+            for index in cases or range(len(values)):
                 try:
                     objects = objects or load()
-                    with bans if index == 0 and self._watches_first_call else nullcontext():
-                        returned = self.call(objects, args, float32)
+                    args = self.arguments[index]
+                    returned = self.call(objects, args, setting.float32, setting.arrays)
                     if isinstance(returned, WithTable):
                         tables[index] = returned.rows
                         if returned.error:
@@ -101,24 +124,34 @@ class Runner:
                     raise
                 except BaseException as error:
                     failures[index] = failure = _failure(error)
-                    if bans.used or _matches(_MEMORY_ERROR, failure):
-                        failures |= dict.fromkeys(range(index, len(values)), failure)
+                    if bans.used or _MEMORY_ERROR.search(f"{failure.kind}: {failure.text}"):
+                        for rest in range(index, len(values)):
+                            failures[rest], values[rest] = failure, []
+                        progress.clear()  # no other setting is to get round either
                         break
-        return run_of(
+                    calls = list(_own_calls(error.__traceback__))[:99]
+                    progress[index] = (len(objects), *(call.tb_lasti for call in calls))
+                    raised_in |= {c.tb_frame.f_code for c in calls if is_students(c.tb_frame)}
+        run = run_of(
             values,
             failures=failures,
             misfits=misfits,
             tables=tables,
-            float32=float32 or outputs.float32,
+            float32=setting.float32 or outputs.float32,
             printed=_encodable(printed.getvalue()),
             forbidden=bans.used,
         )
+        codes = [function.__code__ for found in objects for function in own_functions(found)]
+        return Attempt(run, progress, written_for([*codes, *raised_in]))
 
-    @cached_property
-    def _watches_first_call(self) -> bool:
-        # Under a torch mode, a driver's own use of autograd would look like the student's.
-        drives_autograd = self.plan.driver is not None and AUTOGRAD in self.plan.banned
-        return any(ban != AUTOGRAD for ban in self.plan.banned) and not drives_autograd
+
+def _own_calls(call: TracebackType | None) -> Iterator[TracebackType]:
+    """The driver's and the student's part of a traceback."""
+    while call:
+        file = call.tb_frame.f_code.co_filename
+        if file == drivers.__file__ or not is_library(file):
+            yield call
+        call = call.tb_next
 
 
 def _plain_call(function: Callable[..., Any], *args: Any) -> Any:
@@ -142,11 +175,3 @@ def _failure(error: BaseException) -> Failure:
 
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def _matches(pattern: re.Pattern[str], failure: Failure) -> bool:
-    return bool(pattern.search(f"{failure.kind}: {failure.text}"))
-
-
-def _count(pattern: re.Pattern[str], run: Run) -> int:
-    return sum(_matches(pattern, failure) for failure in run.failures.values())

@@ -14,15 +14,17 @@ import torch
 from .progress_bars import silence_progress_bars
 
 MAX_PRINTED = 1000
+_ABSENT = object()
 
 
 def patch(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
     """Sets an attribute until `undo` closes."""
-    if name in vars(owner):
-        undo.callback(setattr, owner, name, vars(owner)[name])
-    else:
-        undo.callback(delattr, owner, name)
+    before = vars(owner).get(name, _ABSENT)
     setattr(owner, name, value)
+    if before is _ABSENT:
+        undo.callback(delattr, owner, name)
+    else:
+        undo.callback(setattr, owner, name, before)
 
 
 class Printed(io.StringIO):

@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 
 from ..wire import VALUE, Call, Plan, pack
-from .bans import AUTOGRAD
+from .banned_names import AUTOGRAD
 from .running import Runner
 
 _METHODS = "exp log sqrt abs neg sign tanh sigmoid clone t flatten float double numpy tolist"

@@ -2,22 +2,24 @@
 
 import ast
 import functools
-import inspect
 import linecache
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from msgspec.structs import replace
 
 from lis640_grader.reading import Definition
 from lis640_grader.reading.syntax import is_stub
+from lis640_grader.retrying import Merit, best_run, unjudged
 from lis640_grader.sandbox import Limits
-from lis640_grader.wire import Plan, Run
+from lis640_grader.wire import Attempt, Plan, Run, Setting
+from lis640_grader.worker.bans import forbids_import
+from lis640_grader.worker.own_code import names_in, own_functions
 from lis640_grader.worker.running import Runner
 from lis640_grader.worker.surroundings import random_state_kept
 from lis640_grader.worker.timer import cpu_limit
@@ -33,19 +35,25 @@ class LiveStudent:
             return None
         source, node = _source(found)
         reached = dict(_reached(found, set()))
-        reaches = frozenset(name for (_, name), value in reached.items() if _functions(value))
+        reaches = frozenset(name for (_, name), value in reached.items() if own_functions(value))
         line, stub = (node.lineno, is_stub(node)) if node else (0, False)
         return Definition(name, line, source, stub, None, reaches - {name.partition(".")[0]})
 
     def line(self, place: str, number: int) -> str | None:
         return linecache.getline(self._files[place], number) if place in self._files else None
 
-    def run(self, plan: Plan, limits: Limits) -> Run:
+    def run(self, plan: Plan, limits: Limits, merit: Merit = unjudged) -> Run:
         objects = [self._object(name) for name in plan.needs]
         for module in plan.preload:
             import_module(module)
-        with random_state_kept(), cpu_limit(limits), ExitStack() as undo:
-            run = Runner(plan).run(lambda: _with_bans_in_force(objects, undo))
+        runner = Runner(plan)
+
+        def attempt(setting: Setting, cases: tuple[int, ...] | None, limits: Limits) -> Attempt:
+            with random_state_kept(), cpu_limit(limits), ExitStack() as undo:
+                load = functools.partial(_with_bans_in_force, objects, plan.banned, undo)
+                return runner.attempt(load, setting, cases)
+
+        run = best_run(attempt, plan, limits, merit)
         places = self._places(objects)
         failures = {
             index: replace(found, frames=tuple((places.get(f, f), n) for f, n in found.frames))
@@ -63,7 +71,7 @@ class LiveStudent:
         """Words for each cell or file, in place of the kernel's name for it."""
         reached = [value for found in objects for _, value in _reached(found, set())]
         places: dict[str, str] = {}
-        for function in (f for found in objects + reached for f in _functions(found)):
+        for function in (f for found in objects + reached for f in own_functions(found)):
             file = function.__code__.co_filename
             is_cell = function.__globals__.get("__file__") != file
             owner = function.__qualname__.partition(".")[0]
@@ -72,62 +80,63 @@ class LiveStudent:
         return places
 
 
-def _functions(found: Any) -> list[FunctionType]:
-    """The student's own functions behind a function, a wrapper or a class."""
-    if isinstance(found, type):
-        members = (member for owner in found.__mro__ for member in vars(owner).values())
-        return [f for member in members if not isinstance(member, type) for f in _functions(member)]
-    if isinstance(found, functools.partial):
-        return _functions(found.func)
-    with suppress(Exception):  # Any global may come here, whatever its __getattr__ does.
-        found = inspect.unwrap(found)
-    if isinstance(found, FunctionType) and not _is_library(found.__code__.co_filename):
-        return [found]
-    return []
-
-
-def _is_library(file: str) -> bool:
-    return "-packages" in file or file.startswith((str(Path(inspect.__file__).parent), "<frozen"))
-
-
 def _reached(
     found: Any, seen: set[tuple[int, str]]
 ) -> Iterator[tuple[tuple[FunctionType, str], Any]]:
     """Each global that the code uses, however indirectly: (its user, its name), and its value."""
-    for function in _functions(found):
+    for function in own_functions(found):
         scope = function.__globals__
-        for name in _names_in(function.__code__):
+        for name in names_in(function.__code__):
             if name in scope and (id(scope), name) not in seen:
                 seen.add((id(scope), name))
                 yield (function, name), scope[name]
                 yield from _reached(scope[name], seen)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
-
-
-def _with_bans_in_force(objects: list[Any], undo: ExitStack) -> list[Any]:
+def _with_bans_in_force(objects: list[Any], banned: tuple[str, ...], undo: ExitStack) -> list[Any]:
     """Grading runs `from numpy import tanh` after the ban is set. Here it ran long before."""
     undo.close()
     for (function, name), value in [each for found in objects for each in _reached(found, set())]:
-        if callable(value) and not _functions(value):
-            home = sys.modules.get(getattr(value, "__module__", None) or "numpy")
-            guarded = vars(home).get(getattr(value, "__name__", "")) if home else None
-            if getattr(guarded, "__wrapped__", None) is value:
-                undo.callback(function.__globals__.__setitem__, name, value)
-                function.__globals__[name] = guarded
+        if (guarded := _guarded(value, banned)) is not value:
+            undo.callback(function.__globals__.__setitem__, name, value)
+            function.__globals__[name] = guarded
     return objects
+
+
+def _guarded(value: Any, banned: tuple[str, ...]) -> Any:
+    if isinstance(value, ModuleType):
+        return _Unimported(value.__name__) if forbids_import(banned, value.__name__) else value
+    if not callable(value) or own_functions(value):
+        return value
+    home = getattr(value, "__module__", None)
+    if home and forbids_import(banned, home):
+        return _Unimported(home)
+    # A ufunc may not say where it is from, and `math.tanh` is not NumPy's.
+    for module in filter(None, map(sys.modules.get, [home or "numpy", "scipy.special"])):
+        tripwire = vars(module).get(getattr(value, "__name__", ""))
+        if getattr(tripwire, "__wrapped__", None) is value:
+            return tripwire
+    return value
+
+
+class _Unimported:
+    """Something of a banned package. Its use imports that, as in grading, and so trips the ban."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        return import_module(self._module)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return import_module(self._module)
 
 
 def _source(found: Any) -> tuple[str, ast.stmt | None]:
     """The definition that made this object, if its text is still there and is all of it."""
-    codes = [function.__code__ for function in _functions(found)]
+    codes = [function.__code__ for function in own_functions(found)]
     if isinstance(found, type):
-        own = {f.__code__ for member in vars(found).values() for f in _functions(member)}
+        own = {f.__code__ for member in vars(found).values() for f in own_functions(member)}
         codes = [code for code in codes if code in own]
     if len({code.co_filename for code in codes}) != 1:
         return "", None

@@ -45,7 +45,7 @@ FLIPPED = (
     returns="out",
     banned=[
         *("conv2d", "conv3d", "conv_transpose2d", "convolution"),
-        *("correlate", "correlate2d", "convolve2d"),
+        *("correlate", "correlate2d", "convolve", "convolve2d", "fftconvolve", "oaconvolve"),
     ],
     traits=TRAITS,
 )
