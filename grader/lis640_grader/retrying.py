@@ -18,6 +18,7 @@ Merit = Callable[[Run], float]
 
 MAX_TRIAL_CASES = 3
 GPU_SLOWDOWN = 3  # the pretence slows every torch call, which is no fault of the code
+_NOT_UNDERSTOOD = ("TypeError", "AttributeError")
 _TAKE_ONLY_TENSORS = ("apply", "apply_and_differentiate", "run_network")
 
 
@@ -115,6 +116,8 @@ class _Search:
         if here != before:
             return here > before
         # One call may have two faults, of which the setting has cured the first.
+        if setting.arrays != self._setting.arrays:
+            return old.kind in _NOT_UNDERSTOOD and new.kind not in _NOT_UNDERSTOOD
         return (new.kind, new.text) != (old.kind, old.text) and _extends(setting, self._setting)
 
     def _is_foreign(self, attempt: Attempt) -> bool:

@@ -1,5 +1,6 @@
 """Tensors or NumPy arrays: which of them code is written for, and turning one into the other."""
 
+import builtins
 import math
 import operator
 from collections.abc import Callable, Iterable
@@ -14,18 +15,24 @@ from .own_code import is_library, names_in
 
 Convert = Callable[[Any], Any]
 
-_PYTHON = {name for home in (list, dict, set, str, float, math) for name in dir(home)} - {"copy"}
-_NUMPY_NAMES = {"np", "numpy", *dir(np.ndarray)} - {*dir(torch.Tensor), *dir(torch)} - _PYTHON
-_TORCH_NAMES = {"torch", "F", "nn", *dir(torch.Tensor)} - {*dir(np.ndarray), *dir(np)} - _PYTHON
+_PYTHON = {name for home in (builtins, math, list, dict, set, str) for name in dir(home)} - {"copy"}
+# What tells NumPy from torch, the surer sign first: a module's name, then a method's.
+_SIGNS = (
+    ({"np"}, {"torch", "F", "nn"}),
+    (
+        {*dir(np.ndarray)} - {*dir(torch.Tensor), *dir(torch)} - _PYTHON,
+        {*dir(torch.Tensor)} - {*dir(np.ndarray), *dir(np)} - _PYTHON,
+    ),
+)
 
 
 def written_for(codes: Iterable[CodeType]) -> Library | None:
     """The library whose names the code uses, unless it uses those of both or neither."""
     names = {name for code in codes for name in names_in(code)}
-    numpy, tensors = not names.isdisjoint(_NUMPY_NAMES), not names.isdisjoint(_TORCH_NAMES)
-    if numpy == tensors:
-        return None
-    return "numpy" if numpy else "torch"
+    for of_numpy, of_torch in _SIGNS:
+        if names.isdisjoint(of_numpy) != names.isdisjoint(of_torch):
+            return "torch" if names.isdisjoint(of_numpy) else "numpy"
+    return None
 
 
 def behind_conversion(code: Any, given: Library) -> Any:
