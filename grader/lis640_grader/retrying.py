@@ -45,15 +45,21 @@ def best_run(
 def _other_settings(plan: Plan, swap_arrays: bool) -> Iterator[Setting]:
     """The stub's arrays come first: `x.var(0)` is wrong for a tensor, and right for an array."""
     kinds: list[Arrays] = ["as in the stub"]
-    if swap_arrays and plan.driver and plan.driver.text:
-        kinds += ["swapped", "swapped past the driver"]
-    elif swap_arrays and not (plan.driver and plan.driver.built_in in _TAKE_ONLY_TENSORS):
-        kinds += ["swapped"]
+    if swap_arrays and _admits_either_kind(plan):
+        kinds.append("swapped")
+        if plan.driver and plan.driver.text:
+            kinds.append("swapped past the driver")
     for arrays in kinds:
         for gpu in (False, True):
             for float32 in sorted({plan.float32, True}):
                 if (setting := Setting(float32, gpu, arrays)) != Setting(plan.float32):
                     yield setting
+
+
+def _admits_either_kind(plan: Plan) -> bool:
+    if plan.driver and not plan.driver.text and plan.driver.built_in in _TAKE_ONLY_TENSORS:
+        return False
+    return {"torch", "numpy"}.isdisjoint(plan.banned)  # an array's methods need no import
 
 
 class _Search:

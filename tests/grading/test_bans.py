@@ -119,7 +119,7 @@ ROUTES = [
     ("conv2d_forward", "torch.inference_mode()(torch._VF.conv2d)(x, w, b)"),
     ("conv2d_forward", "torch.func.vmap(lambda one: torch._VF.conv2d(one, w, b))(x)"),
     ("conv2d_forward", "pool().submit(torch._VF.conv2d, x, w, b).exception()"),
-    ("conv2d_forward", "script('def f(x, w): return torch.conv2d(x, w)\\n').f(x, w)"),
+    ("conv2d_forward", "scripted('def f(x, w): return torch.conv2d(x, w)').f(x, w)"),
     ("conv2d_backward", "F.conv2d(x.requires_grad_(), w, None, s, p).grad_fn(g)"),
     ("conv2d_backward", "torch.ops.aten._slow_conv2d_backward(g, x, w, [1], [1], [0], [True] * 3)"),
     ("tanh_backward", "x.requires_grad_().tanh().grad_fn(g)"),
@@ -131,6 +131,7 @@ ROUTES = [
     ("tanh_backward", "torch._make_dual(x, g, 0)"),
     ("tanh_backward", "pool().submit(x.requires_grad_().tanh().backward, g).exception()"),
     ("tanh_backward", "torch.autograd.Variable._execution_engine.run_backward((x,), (g,))"),
+    ("linear_backward", "(x.requires_grad_() @ w)._grad_fn(g)"),
     ("linear_backward", "(x.requires_grad_() @ w).grad_fn(g)"),
     ("tanh_forward", "torch._foreach_tanh([x])"),
     ("tanh_forward", "torch._C.TensorBase.tanh_(x)"),
@@ -161,7 +162,9 @@ ROUTES = [
 TOOLS = (
     "import numpy as np, torch, torch.nn.functional as F\n"
     "from concurrent.futures import ThreadPoolExecutor as pool\n"
-    "from importlib import import_module\nfrom torch.jit import CompilationUnit as script\n"
+    "from importlib import import_module\n"
+    "def scripted(text):\n    unit = torch.jit.CompilationUnit()\n"
+    "    unit.define(text + '\\n', lambda name: torch)\n    return unit\n"
 )
 
 

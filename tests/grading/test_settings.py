@@ -50,6 +50,8 @@ def both(grade):
         "assert x.is_cuda; torch.rand(1, generator=torch.Generator(x.device), device=x.device)",
         "assert x.is_cuda; torch.cuda.synchronize(); torch.cuda.manual_seed_all(0)",
         "x = x.type(torch.cuda.FloatTensor)",
+        "with torch.device('cuda'): b = b + torch.zeros(1)",
+        "with torch.autocast('cuda', enabled=False): assert x.is_cuda and x.dtype == torch.double",
         "x = x.copy()",
         "x = x.astype(np.float32)",
         "x = x.reshape(x.size // len(w), -1).T.T",
@@ -69,6 +71,7 @@ def test_right_code_passes(both, line):
         BATCHNORM.format(root="np.sqrt(v + eps)"),  # raises nothing, but a tensor's var is unbiased
         "def momentum_step(w, g, v, lr, rho=0.9):\n    v = rho * v.copy() + g\n"
         "    return w - lr * v, v",
+        "def sgd_step(w, g, lr):\n    return torch.from_numpy(w) - lr * torch.from_numpy(g)",
         "def dropout_forward(x, p, training):\n"
         "    mask = (np.random.rand(*x.shape) >= p * training).astype(x.dtype)\n"
         "    return x * mask / (1 - p * training), mask",

@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils._device import DeviceContext
 
 from .own_code import is_students
 from .surroundings import patch
@@ -36,6 +37,7 @@ _TENSOR_ANSWERS = {
     torch.Tensor.get_device: 0,
     torch.get_device: 0,
 }
+_TAKE_A_DEVICE = (torch.Tensor.to, torch._C._nn._parse_to)  # by position too
 _MOVES = (torch.Tensor.cuda, torch.Tensor.pin_memory)
 
 
@@ -50,6 +52,7 @@ def pretended_gpu() -> Iterator[None]:
             patch(undo, torch.cuda, f"{kind}Tensor", getattr(torch, f"{kind}Tensor"))
         patch(undo, torch.cuda, "device", nullcontext)
         patch(undo, torch, "Generator", _CpuGenerator)
+        patch(undo, DeviceContext, "__torch_function__", _OnCpu.__torch_function__)
         yield
 
 
@@ -74,7 +77,7 @@ class _OnCpu(TorchFunctionMode):
         if func is torch.device:
             is_index = bool(args) and isinstance(args[0], int)
             return func("cuda", *args) if is_index else func(*args, **kwargs or {})
-        if func is torch.Tensor.to or func is torch._C._nn._parse_to:
+        if func in _TAKE_A_DEVICE:
             args = tuple("cpu" if _is_gpu(arg) else arg for arg in args)
         elif func is torch.Tensor.type and len(args) > 1 and isinstance(args[1], str):
             args = (args[0], args[1].replace(".cuda", ""), *args[2:])

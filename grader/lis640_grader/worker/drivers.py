@@ -34,7 +34,9 @@ def steps(update: Code, *args: Any, each: int, carry: Sequence[int], count: int 
 
 
 def _like(example: Any, value: Any) -> Any:
-    """A tensor that came back as an ndarray goes in again as a tensor."""
+    """What came back as the other kind of array goes in again as the kind that was given."""
+    if isinstance(example, np.ndarray) and isinstance(value, torch.Tensor):
+        return value.numpy(force=True)
     is_array = isinstance(example, torch.Tensor) and hasattr(value, "__array_interface__")
     return torch.as_tensor(value) if is_array else value
 

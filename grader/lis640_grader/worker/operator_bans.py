@@ -76,7 +76,8 @@ def ban_backward_passes(trip: Trip, undo: ExitStack) -> None:
 
     guarded = SimpleNamespace(run_backward=run_backward, queue_callback=engine.queue_callback)
     patch(undo, torch.autograd.Variable, "_execution_engine", guarded)
-    patch(undo, torch.Tensor, "grad_fn", property(grad_fn))
+    for name in ("grad_fn", "_grad_fn"):
+        patch(undo, torch.Tensor, name, property(grad_fn))
 
 
 class _Node:

@@ -19,7 +19,7 @@ from lis640_grader.retrying import Merit, best_run, unjudged
 from lis640_grader.sandbox import Limits
 from lis640_grader.wire import Attempt, Plan, Run, Setting
 from lis640_grader.worker.bans import forbids_import
-from lis640_grader.worker.own_code import names_in, own_functions
+from lis640_grader.worker.own_code import is_library, names_in, own_functions
 from lis640_grader.worker.running import Runner
 from lis640_grader.worker.surroundings import random_state_kept
 from lis640_grader.worker.timer import cpu_limit
@@ -105,7 +105,9 @@ def _with_bans_in_force(objects: list[Any], banned: tuple[str, ...], undo: ExitS
 
 def _guarded(value: Any, banned: tuple[str, ...]) -> Any:
     if isinstance(value, ModuleType):
-        return _Unimported(value.__name__) if forbids_import(banned, value.__name__) else value
+        is_installed = is_library(vars(value).get("__file__") or "")  # unlike their own linear.py
+        is_banned = is_installed and forbids_import(banned, value.__name__)
+        return _Unimported(value.__name__) if is_banned else value
     if not callable(value) or own_functions(value):
         return value
     home = getattr(value, "__module__", None)
