@@ -119,7 +119,7 @@ ROUTES = [
     ("conv2d_forward", "torch.inference_mode()(torch._VF.conv2d)(x, w, b)"),
     ("conv2d_forward", "torch.func.vmap(lambda one: torch._VF.conv2d(one, w, b))(x)"),
     ("conv2d_forward", "pool().submit(torch._VF.conv2d, x, w, b).exception()"),
-    ("conv2d_forward", "scripted('def f(x, w): return torch.conv2d(x, w)').f(x, w)"),
+    ("tanh_forward", "scripted('def f(x): return x.tanh()').f(x)"),
     ("conv2d_backward", "F.conv2d(x.requires_grad_(), w, None, s, p).grad_fn(g)"),
     ("conv2d_backward", "torch.ops.aten._slow_conv2d_backward(g, x, w, [1], [1], [0], [True] * 3)"),
     ("tanh_backward", "x.requires_grad_().tanh().grad_fn(g)"),
