@@ -10,7 +10,7 @@ from .confined import ConfinedStudent
 from .judge.standard import Standard
 from .judge.verdict import Context, judge
 from .key import Key
-from .reading import Code, Definition, Submission
+from .reading import Code, Definition, Flaw, Submission
 from .result import ExerciseResult, Status, SubmissionResult
 from .sandbox import Lane, Limits, Stopped
 from .wire import Plan, Run
@@ -43,7 +43,14 @@ class Grader:
         code = Code(submission)
         with ConfinedStudent(code, lane) as student:
             results = self.results(student, names)
-        notes = dict.fromkeys([*submission.notes, *code.notes])
+        flaws = {
+            result.name: code.flaws(self.standards[result.name].key.plan.needs, self.standards)
+            for result in results
+            if result.status != "passed"
+        }
+        costly = (flaw.note for found in flaws.values() for flaw in found)
+        notes = dict.fromkeys([*submission.notes, *code.notes, *costly])
+        results = tuple(_with_flaws(result, flaws.get(result.name, [])) for result in results)
         return SubmissionResult(submission.id, results, tuple(notes))
 
     def results(self, student: Student, names: Sequence[str]) -> tuple[ExerciseResult, ...]:
@@ -129,6 +136,13 @@ class _Marking:
         return Limits(
             max(given.cpu_seconds, asked.cpu_seconds), max(given.memory_mb, asked.memory_mb)
         )
+
+
+def _with_flaws(result: ExerciseResult, flaws: Sequence[Flaw]) -> ExerciseResult:
+    notes = dict.fromkeys([result.message, *(flaw.note for flaw in flaws)])
+    doubts = dict.fromkeys(filter(None, [result.doubt, *(flaw.doubt for flaw in flaws)]))
+    separator = " " if result.status == "missing" else "\n"  # a missing answer is told in one line
+    return replace(result, message=separator.join(filter(None, notes)), doubt=" ".join(doubts))
 
 
 def _zero(

@@ -65,6 +65,7 @@ class Response(Struct, frozen=True, omit_defaults=True):
     text: str = ""
     attachments: tuple[Attachment, ...] = ()
     problem: str = ""  # what is wrong with its answer cell
+    text_cell: str = ""  # the place of that cell, if it was made Markdown or raw
     source: str = ""  # the download or the sheet
     at: datetime | None = None  # when it was handed in or, if that is unknown, received
     digest: str = ""  # of what the student handed in, leaving out what was typed from paper

@@ -47,5 +47,6 @@ def _joined(origin: Response, answer: Typed, more: Response) -> Response:
         text=text[:MAX_TEXT],
         attachments=more.attachments,
         problem=answer.problem,
+        text_cell=answer.text_cell,
         digest=digest_of(text, more.attachments) if text or more.attachments else "",
     )

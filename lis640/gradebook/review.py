@@ -10,11 +10,13 @@ from lis640.assessment.model import WrittenTask
 from lis640.gradebook.groups import group_id
 from lis640.gradebook.ledger import HandMark, Seen
 from lis640.gradebook.marks import Decision, Mark, is_same_score, rescaled
+from lis640.render.words import first_few
 from lis640.student.answers import UNREADABLE
 
 if TYPE_CHECKING:
     from lis640.gradebook.standing import Standing
 
+MAX_NAMED = 3
 _SUSPECT: dict[str | None, str] = {
     "timeout": "It ran out of time. The code may be right, but slow.",
     "forbidden": "It uses a banned shortcut.",
@@ -58,9 +60,11 @@ def _of_submission(student: "Standing") -> Iterator[Doubt]:
     statuses = {mark.result.status for mark in student.marks.values()}
     if statuses - {"pending"} == {"missing"} and not student.sat_on_paper:
         yield Doubt("It answers nothing. It may be the wrong file.", holds=bool(receipt.notes))
-    # A flaw in the files matters only if it may have cost marks, or won them for the wrong file.
+    # Other notes are for the student. What they can cost is the doubt of the exercise concerned.
     is_right = all(mark.judged.status in ("passed", "pending") for mark in student.marks.values())
-    yield from (Doubt(note) for note in receipt.notes if not is_right or "was graded" in note)
+    if receipt.notes and not is_right and student.submission:
+        unread = " ".join(first_few(student.submission.notes, MAX_NAMED))
+        yield Doubt(unread and f"A file that may hold answers was not read. {unread}", holds=True)
 
 
 def _of_tasks(student: "Standing") -> Iterator[Doubt]:
@@ -79,8 +83,12 @@ def _of_tasks(student: "Standing") -> Iterator[Doubt]:
 
 
 def _of_result(student: "Standing", name: str, mark: Mark) -> Iterator[Doubt]:
-    if mark.result.doubt:
-        yield Doubt(f"{name}: {mark.result.doubt}", name, holds=True)
+    if doubt := mark.result.doubt:
+        # One cause is one entry, filed under the first of its tasks that nobody has marked.
+        alike = {n: other for n, other in student.marks.items() if other.result.doubt == doubt}
+        unmarked = (n for n, other in alike.items() if not other.decision.marks)
+        if name == next(n for n in unmarked if alike[n].result.status not in ("passed", "pending")):
+            yield Doubt(f"{', '.join(first_few([*alike], MAX_NAMED))}: {doubt}", name, holds=True)
     if why := _SUSPECT.get(mark.result.status) or _SUSPECT.get(mark.result.mistake):
         yield Doubt(f"{name}: {why}", name)
     groups = student.among.adjusted_groups

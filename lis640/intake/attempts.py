@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from lis640.gradebook.receipts import Receipt
 from lis640.intake.copies import is_damaged, newest_copies, original_name
 from lis640.intake.layouts import LmsFile
-from lis640.intake.plain import may_hold_code
 from lis640_grader.errors import InputError
+from lis640_grader.reading.kinds import is_unnamed_notebook, may_hold_code
 
 _NOTICE_NAME = re.compile(r"Name: *(?P<name>.*) \((?P<login>[^()]+)\)")
 
@@ -64,7 +64,7 @@ def _importable(upload: LmsFile, among: list[LmsFile]) -> str:
 
 def _blackboard(uploads: list[LmsFile], files: Mapping[str, bytes], title: str) -> Receipt:
     """The newest attempt with sound code. Its .txt notice gives the name, and the login."""
-    code = [upload for upload in uploads if may_hold_code(upload.file)]
+    code = [u for u in uploads if may_hold_code(u.file) or is_unnamed_notebook(files, u.path)]
     orders = {upload.order for upload in code} or {upload.order for upload in uploads}
     damaged = {u.order for u in code if len(orders) > 1 and is_damaged(files, u.path)}
     newest = max(orders - damaged or orders)

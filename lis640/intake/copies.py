@@ -7,10 +7,9 @@ from contextlib import suppress
 from lis640.intake.layouts import LmsFile
 from lis640_grader.errors import InputError
 from lis640_grader.reading import submission_from_files
-from lis640_grader.reading.sources import SOURCE_SUFFIX
+from lis640_grader.reading.kinds import COPY_MARK, READABLE, SOURCES, is_unnamed_notebook, kind_of
 
-# Canvas adds -1 to a name that it has seen before, and a browser adds (1).
-_COPY_MARKS = re.compile(r"(?:-\d{1,2}| ?\(\d{1,2}\))+(?=\.\w+$|$)")
+_COPY_MARKS = re.compile(rf"{COPY_MARK}+(?=(?:\.tar|\.ipynb|\.py)?\.\w+$|$)")
 _DEFINITION = re.compile(rb'(?:^|"|\\n)(?:def|class) +(\w+)', re.MULTILINE)
 
 
@@ -20,15 +19,15 @@ def original_name(name: str) -> str:
 
 def defined_names(files: Mapping[str, bytes], path: str) -> set[bytes]:
     """The top-level functions and classes of a script or a notebook, at a glance."""
-    if path.lower().endswith((".py", ".ipynb")):
-        with suppress(InputError):
+    with suppress(InputError):
+        if kind_of(path) in SOURCES or is_unnamed_notebook(files, path):
             return set(_DEFINITION.findall(files[path])) - {b"main"}
     return set()
 
 
 def is_damaged(files: Mapping[str, bytes], path: str) -> bool:
-    """Whether a script, a notebook or a zip is empty or cut short, as after a failed upload."""
-    if not (SOURCE_SUFFIX.search(path) or path.lower().endswith(".zip")):
+    """Whether a file of code or an archive is empty or cut short, as after a failed upload."""
+    if kind_of(path) not in READABLE and not is_unnamed_notebook(files, path):
         return False
     try:
         return not any(submission_from_files("", {path: files[path]}).texts)

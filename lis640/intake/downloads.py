@@ -21,6 +21,7 @@ from lis640.render.words import first_few
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Limits, archive_files, folder_files
 from lis640_grader.reading.files import MB, LazyFiles, is_stray, read_file
+from lis640_grader.reading.kinds import Kind, kind_of, stem_of
 
 # Each student's own limits apply when their files are read.
 WHOLE_CLASS = Limits(total_bytes=50_000 * MB, entries=2_000_000, depth=2000)
@@ -62,7 +63,7 @@ def open_download(
     receipts = lms_receipts(named, files, ids)
     rest = _beside({upload.path for upload in named}, files)
     taken = {receipt.id for receipt in receipts}
-    for receipt in plain_receipts(rest, known):
+    for receipt in plain_receipts(rest, known, files):
         if named:
             doubt = f"It is not named as {named[0].lms} names a submission."
             id = top_name(min(receipt.files.values())) if receipt.id in taken else receipt.id
@@ -81,7 +82,7 @@ def _contents(path: Path, skip: Collection[Path]) -> Mapping[str, bytes]:
         files = _without_ours(
             _with_empty_folders(path, folder_files(path, WHOLE_CLASS)), path, skip
         )
-    elif path.suffix.lower() == ".zip":
+    elif kind_of(path.name) is Kind.ARCHIVE:
         files = _unpacked(path, path.name)
     else:
         return _own(path, skip)
@@ -116,7 +117,7 @@ def _unwrapped(
         if named := len(lms_files(files)):
             if len(lms_files(inside)) < named or not folder.endswith("/"):
                 break
-        elif folder in known or not holds_a_class(folder, inside, path.stem):
+        elif folder in known or not holds_a_class(folder, inside, stem_of(path.name)):
             break
         files = inside
     return files

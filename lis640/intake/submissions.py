@@ -18,8 +18,10 @@ from lis640.storage.stored import digest, digest_of
 from lis640.student.answers import preference
 from lis640_grader.errors import InputError
 from lis640_grader.reading import Submission, archive_files, submission_from_files
-from lis640_grader.reading.files import MB, LazyFiles, is_stray
-from lis640_grader.reading.submission import MAX_ZIP_DEPTH
+from lis640_grader.reading.files import MB, ONE_STUDENT, LazyFiles, is_stray
+from lis640_grader.reading.kinds import Kind, kind_of
+from lis640_grader.reading.submission import MAX_ARCHIVE_DEPTH
+from lis640_grader.reading.tars import Allowance
 
 READERS = 4  # most of reading is unzipping, which runs in parallel
 BATCH = 32  # students whose files are in memory at once
@@ -65,9 +67,8 @@ def _read(
         cause = digest(ascii((str(error), *receipt.files)).encode())
         return replace(receipt, digest=cause, problem=str(error), kept=_kept(files, keep)), contents
     code = keep(msgspec.msgpack.encode(submission))
-    receipt = replace(
-        receipt, digest=code, code=code, notes=submission.notes, kept=_kept(files, keep)
-    )
+    kept = _kept(files, keep, {file.path for file in submission.files if file.is_notebook})
+    receipt = replace(receipt, digest=code, code=code, notes=submission.notes, kept=kept)
     paths = (file.path for file in sorted(submission.files, key=preference) if file.is_notebook)
     notebooks = (contents.get(receipt.kept.get(path, ""), b"") for path in paths)
     if labelled := [notebook for notebook in notebooks if TOKEN.encode() in notebook]:
@@ -106,10 +107,14 @@ def _if_one_student(
     return receipt
 
 
-def _kept(files: Mapping[str, bytes], keep: Callable[[bytes], str]) -> dict[str, str]:
+def _kept(
+    files: Mapping[str, bytes], keep: Callable[[bytes], str], notebooks: Collection[str] = ()
+) -> dict[str, str]:
     """Notebooks come first. What is past the limit on size is only named."""
-    found = dict(_documents(files, "", 0))
-    names = sorted(found, key=lambda name: (".ipynb" not in name.lower(), name.count("/"), name))
+    every = _unpacked(files, "", 0, Allowance(ONE_STUDENT.total_bytes))
+    found = {name: read for name, read in every if name in notebooks or _KEPT.search(name)}
+    later = {name for name in found if name not in notebooks and kind_of(name) is not Kind.NOTEBOOK}
+    names = sorted(found, key=lambda name: (name in later, name.count("/"), name))
     kept, size = dict.fromkeys(names[:MAX_KEPT_FILES], ""), 0
     for name in kept:
         with suppress(InputError):
@@ -118,13 +123,14 @@ def _kept(files: Mapping[str, bytes], keep: Callable[[bytes], str]) -> dict[str,
     return kept
 
 
-def _documents(
-    files: Mapping[str, bytes], prefix: str, depth: int
+def _unpacked(
+    files: Mapping[str, bytes], prefix: str, depth: int, allowance: Allowance
 ) -> Iterator[tuple[str, Callable[[], bytes]]]:
-    zips = [name for name in files if name.lower().endswith(".zip") and depth < MAX_ZIP_DEPTH]
     for name in files:
-        if _KEPT.search(name) and not is_stray(name):
+        if not is_stray(name):
             yield prefix + name, partial(files.__getitem__, name)
-    for name in zips[:MANY]:
+    archives = [name for name in files if kind_of(name) is Kind.ARCHIVE]
+    for name in archives[:MANY] if depth < MAX_ARCHIVE_DEPTH else ():
         with suppress(InputError):
-            yield from _documents(archive_files(files[name]), f"{prefix}{name}/", depth + 1)
+            inside = archive_files(files[name], allowance=allowance)
+            yield from _unpacked(inside, f"{prefix}{name}/", depth + 1, allowance)

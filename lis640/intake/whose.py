@@ -8,17 +8,17 @@ from lis640.intake.copies import defined_names, original_name
 from lis640.intake.layouts import LmsFile, lms_files
 from lis640_grader.errors import InputError
 from lis640_grader.reading import SourceFile, Submission, submission_files, submission_from_files
+from lis640_grader.reading.kinds import READABLE, Kind, kind_of
 from lis640_grader.reading.rivals import rival_files
 
 MANY = 6  # more scripts, notebooks and folders than one student hands in side by side
-_CODE = (".py", ".ipynb", ".zip")
 
 
 def several_students(
     paths: Iterable[str], files: Sequence[SourceFile] = (), exercises: Collection[str] = ()
 ) -> str:
     """Words for why these look like several students' files, or nothing."""
-    inner = [path.rpartition(".zip/")[2] for path in paths]
+    inner = [_within_archive(path) for path in paths]
     owners = {found.owner: found.path for found in lms_files(inner)}
     if len(owners) > 1:
         first, second, *_ = owners.values()
@@ -28,8 +28,15 @@ def several_students(
     return rival_files(originals, exercises) if len(originals) > 1 else ""
 
 
+def _within_archive(path: str) -> str:
+    """The part of the path after the innermost archive."""
+    parts = path.split("/")
+    ends = [at for at, part in enumerate(parts[:-1], 1) if kind_of(part) is Kind.ARCHIVE]
+    return "/".join(parts[max(ends, default=0) :])
+
+
 def read_one_student(path: Path, exercises: Collection[str]) -> Submission:
-    """Refuses a folder or a zip that looks like a class."""
+    """Refuses a folder or an archive that looks like a class."""
     id, files = submission_files(path)
     if not (why := several_students(files)):  # first, as a class is beyond one student's limits
         submission = submission_from_files(id, files)
@@ -65,7 +72,7 @@ def without_look_alikes(
     alone = len(owners) == 1 and owners.isdisjoint(known)
     suspects = defaultdict(list)
     for upload in canvas:
-        if upload.file == original_name(upload.file) and upload.file.lower().endswith(_CODE):
+        if upload.file == original_name(upload.file) and kind_of(upload.file) in READABLE:
             suspects[upload.owner, 0 if alone else upload.order].append(upload)
     false = {owner for (owner, _), group in suspects.items() if _are_rivals(group, files)}
     return [u for u in uploads if not (u.lms == "Canvas" and u.owner in false)]

@@ -11,13 +11,13 @@ from lis640.gradebook.book import Gradebook
 from lis640.intake.answer_sheets import SUFFIXES
 from lis640.intake.downloads import open_download
 from lis640.intake.filing import Filing
-from lis640.intake.plain import may_hold_code
 from lis640.intake.rosters import read_roster
 from lis640.intake.sheet_filing import file_sheet
 from lis640.intake.submissions import read_submissions
 from lis640.marking.updating import set_up, update
 from lis640.marking.workers import Workers
 from lis640_grader.errors import InputError
+from lis640_grader.reading.kinds import may_hold_code
 
 BASIS = "the exam's questions"
 

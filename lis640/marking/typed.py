@@ -77,7 +77,8 @@ class TypedMarker:
             return response or Response(), ExerciseResult(
                 name, "missing", 0, terms.task.points, message=message
             )
-        result = self._result(terms, work.paper, Typed(response.text, response.problem))
+        answer = Typed(response.text, response.problem, response.text_cell)
+        result = self._result(terms, work.paper, answer)
         if name in work.paper.questions and not is_exam:
             result = if_same_draw(result, work.paper.questions[name], work.stamps)
         return response, result
@@ -107,6 +108,8 @@ class TypedMarker:
             return _pending(terms, BY_HAND)
         question = paper.questions[task.name]
         result = marked(task.name, question, task.points, answer)
+        if answer.text_cell and self.assessment.outline.is_exam:
+            return _pending(terms, result.doubt)
         if result.status == "error" and self.assessment.outline.is_exam:
             fault = "is not between its quotes" if answer.problem else "cannot be read"
             return replace(

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from lis640_grader.questions.model import Form, Question
 from lis640_grader.reading import SourceFile, Submission
 from lis640_grader.reading.answers import SPARE
+from lis640_grader.reading.exports import cells_of
+from lis640_grader.reading.flaws import in_text_cell
+from lis640_grader.reading.kinds import name_order
 from lis640_grader.result import ExerciseResult
 
 UNREADABLE = "unreadable-answer"
@@ -25,6 +28,7 @@ class Typed:
 
     text: str
     problem: str = ""
+    text_cell: str = ""  # its place, if it stands in a Markdown or raw cell
 
 
 def typed_answers(submission: Submission, blanks: bool = False) -> dict[str, Typed]:
@@ -35,7 +39,7 @@ def typed_answers(submission: Submission, blanks: bool = False) -> dict[str, Typ
     answers: dict[str, Typed] = {}
     empty: dict[str, Typed] = {}
     for file in sorted(submission.files, key=preference):
-        for cell in file.cells:
+        for cell in cells_of(file):
             for name, typed in answers_in(cell.text):
                 if typed.text:
                     answers[name] = typed
@@ -43,7 +47,17 @@ def typed_answers(submission: Submission, blanks: bool = False) -> dict[str, Typ
                     empty[name] = Typed(beside, _between_the_quotes(name))
                 elif blanks:
                     empty.setdefault(name, typed)
-    return empty | answers
+    return empty | _in_text_cells(submission) | answers
+
+
+def _in_text_cells(submission: Submission) -> dict[str, Typed]:
+    return {
+        name: Typed(typed.text, in_text_cell(cell.place).note, cell.place)
+        for file in sorted(submission.files, key=preference)
+        for cell in file.text_cells
+        for name, typed in answers_in(cell.text)
+        if typed.text
+    }
 
 
 def answers_in(code: str) -> Iterator[tuple[str, Typed]]:
@@ -61,6 +75,11 @@ def marked(name: str, question: Question, points: float, typed: Typed | None) ->
 
     if typed is None:
         return ExerciseResult(name, "missing", 0, points, message="No answer was given.")
+    if typed.text_cell:
+        doubt, shown = in_text_cell(typed.text_cell).doubt, typed.text[:MAX_SHOWN]
+        return ExerciseResult(
+            name, "error", 0, points, None, typed.problem, code=shown, doubt=doubt
+        )
     shown, found = typed.text[:MAX_SHOWN], mark(question, typed.text)
     if typed.problem or found.status == "unreadable":
         message = _cannot_read(typed.problem or found.problem)
@@ -112,7 +131,7 @@ def _cannot_read(problem: str) -> str:
     return f"This answer cannot be read, so it cannot be marked. {problem}"
 
 
-def preference(file: SourceFile) -> tuple[bool, bool, int, str]:
+def preference(file: SourceFile) -> tuple[bool, bool, int, tuple[str, ...]]:
     """Of two files with an answer, that which sorts last counts."""
-    stem = re.sub(r"\d+", lambda number: number[0].zfill(12), file.path.rpartition(".")[0])
-    return not SPARE.search(file.path.lower()), file.is_notebook, -file.path.count("/"), stem
+    is_spare = SPARE.search(file.path.lower())
+    return not is_spare, file.is_notebook, -file.path.count("/"), name_order(file.path)

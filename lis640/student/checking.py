@@ -17,7 +17,7 @@ from lis640.student.scheme import Scheme
 from lis640.student.stamps import stamps_in
 from lis640_grader.errors import InputError, unknown_name
 from lis640_grader.reading import Code, Submission, read_submission
-from lis640_grader.reading.sources import SOURCE_SUFFIX
+from lis640_grader.reading.kinds import SOURCES, kind_of
 from lis640_grader.result import SubmissionResult
 from lis640_grader.sandbox import Sandbox
 
@@ -125,7 +125,7 @@ def _readings(public: Public, submission: Submission) -> Iterator[str]:
 def _change_times(path: Path) -> dict[Path, int]:
     with suppress(OSError):  # An editor may be replacing a file just now.
         inside = (
-            file for file in path.rglob("*") if SOURCE_SUFFIX.search(file.name) and file.exists()
+            file for file in path.rglob("*") if kind_of(file.name) in SOURCES and file.exists()
         )
         return {file: file.stat().st_mtime_ns for file in (inside if path.is_dir() else [path])}
     return {}

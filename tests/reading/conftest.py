@@ -1,5 +1,6 @@
 import io
 import json
+import tarfile
 import zipfile
 
 import pytest
@@ -9,10 +10,11 @@ from lis640_grader.reading import Code, submission_from_files
 
 @pytest.fixture(scope="session")
 def notebook():
-    """The bytes of a notebook with these code cells."""
+    """The bytes of a notebook with these cells: code, or pairs of a type and a text."""
 
     def build(*cells):
-        cells = [{"cell_type": "code", "source": cell, "outputs": []} for cell in cells]
+        pairs = (("code", cell) if isinstance(cell, str) else cell for cell in cells)
+        cells = [{"cell_type": type, "source": text, "outputs": []} for type, text in pairs]
         return json.dumps({"cells": cells, "nbformat": 4, "nbformat_minor": 0}).encode()
 
     return build
@@ -25,6 +27,20 @@ def zipped():
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, data in files.items():
                 archive.writestr(name, data)
+        return buffer.getvalue()
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def tarred():
+    def build(files, mode="w:gz"):
+        buffer = io.BytesIO()
+        with tarfile.open(fileobj=buffer, mode=mode) as archive:
+            for name, data in files.items():
+                entry = name if isinstance(name, tarfile.TarInfo) else tarfile.TarInfo(name)
+                entry.size = len(data)
+                archive.addfile(entry, io.BytesIO(data))
         return buffer.getvalue()
 
     return build

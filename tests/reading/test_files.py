@@ -185,7 +185,7 @@ def test_damaged_encrypted_nested_and_bomb_archives(write, zipped):
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.pdf", b"%PDF", "not a .py file"),
+        ("a.pdf", b"%PDF", "a.pdf is a document.* Hand in the notebook"),
         ("a.ipynb", b"<html>", "invalid JSON"),
         ("a.ipynb", b'{"worksheets": []}', "format 4"),
         ("a.ipynb", b'{"a":' + b"[" * 100_000, "invalid JSON"),

@@ -2,6 +2,7 @@
 
 from .code import Code, Definition
 from .files import Limits, archive_files, folder_files
+from .flaws import Flaw
 from .sources import Cell, SourceFile
 from .submission import Submission, read_submission, submission_files, submission_from_files
 
@@ -9,6 +10,7 @@ __all__ = [
     "Cell",
     "Code",
     "Definition",
+    "Flaw",
     "Limits",
     "SourceFile",
     "Submission",

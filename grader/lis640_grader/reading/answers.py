@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from . import syntax
 from .bindings import Bindings
 from .claims import Rank
+from .kinds import name_order
 from .modules import Module, Step
-from .sources import SOURCE_SUFFIX
+from .parsing import BrokenMethod, Fault
 from .statements import Def
 
 SPARE = re.compile(
@@ -24,6 +25,13 @@ class Candidate:
     module: Module  # where the name is looked up
     step: Step  # where the code behind it stands
     node: ast.stmt
+
+    @property
+    def fault(self) -> Fault | None:
+        if isinstance(self.node, BrokenMethod):
+            return self.node.fault
+        code = self.step.statement.compiled.code
+        return code if isinstance(code, Fault) else None
 
 
 def answers(bindings: Bindings, name: str) -> list[Candidate]:
@@ -41,7 +49,6 @@ def is_spare(module: Module) -> bool:
 def _preference(answer: Candidate) -> tuple[object, ...]:
     """Real work, not a spare copy, a notebook, the top folder, and the last name in order."""
     module = answer.module
-    stem = re.sub(r"\d+", lambda number: number[0].zfill(12), SOURCE_SUFFIX.sub("", module.path))
     return (
         answer.rank > Rank.STUB,
         not is_spare(module),
@@ -49,7 +56,7 @@ def _preference(answer: Candidate) -> tuple[object, ...]:
         module.is_notebook,
         -module.path.count("/"),
         module is answer.step.module,
-        stem,
+        name_order(module.path),
     )
 
 
@@ -60,7 +67,7 @@ def _answer(bindings: Bindings, module: Module, name: str) -> Candidate | None:
         return None
     rank, step = bindings.claims.claim(steps[0], owner)
     whole = Candidate(rank, module, step, step.node)
-    if member and rank != Rank.BROKEN and isinstance(step.node, ast.ClassDef):
+    if member and isinstance(step.node, ast.ClassDef) and not whole.fault:
         return _member(bindings, whole, step.node, member)
     return whole
 
@@ -75,5 +82,6 @@ def _member(
         targets = part.targets if isinstance(part, ast.Assign) else []
         if member in ([part.name] if isinstance(part, Def) else map(syntax.last_name, targets)):
             rank = Rank.STUB if syntax.is_stub(part) else Rank.REAL
+            rank = Rank.BROKEN if isinstance(part, BrokenMethod) else rank
             return Candidate(rank, whole.module, whole.step, part)
     return whole if syntax.inherits(node) else None

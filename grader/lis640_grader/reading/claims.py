@@ -8,6 +8,7 @@ from types import CodeType
 
 from . import syntax
 from .modules import Library, Module, Step, imports_reference
+from .parsing import broken_methods
 from .statements import Def, Import, root_name
 
 MAX_ALIASES = 50
@@ -113,7 +114,7 @@ class Claims:
         return Rank.DATA, step
 
     def _definition(self, step: Step, name: str) -> Rank:
-        if not isinstance(step.statement.compiled.code, CodeType):
+        if not isinstance(step.statement.compiled.code, CodeType) or broken_methods(step.node):
             return Rank.BROKEN
         patches = (s for s in step.module.amenders.get(name, ()) if s.position > step.position)
         is_stub = syntax.is_stub(step.node) and not any(map(self.adds_method, patches))

@@ -1,20 +1,22 @@
 """A submission's code: parsed once, searched by name, and never run here."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from . import syntax
 from .answers import Candidate, answers
 from .bindings import Binding, Bindings
 from .claims import Claims, Rank
+from .flaws import Flaw, Flaws, rivalry
 from .linking import Linker
-from .modules import Library, is_installed
-from .parsing import Fault
+from .modules import Library
+from .parsing import broken_methods
+from .sources import conflict_note
 from .statements import Def
 from .submission import Submission
 
 MAX_FAULT_NOTES = 20
+MAX_FLAWS = 5  # of one exercise
 
 
 @dataclass(frozen=True)
@@ -30,22 +32,20 @@ class Definition:
 class Code:
     def __init__(self, submission: Submission) -> None:
         self._cells = [cell for file in submission.files for cell in file.cells]
-        self._texts = {cell.place: cell.text for cell in self._cells}
         self._library = Library(submission.files)
+        recovered = [step.cell for module in self._library.modules for step in module.steps]
+        self._texts = {cell.place: cell.text for cell in recovered + self._cells}
         self._bindings = Bindings(Claims(self._library))
         self._linker = Linker(self._bindings)
+        self._flaws = Flaws(submission.files, self._bindings.claims)
         self._answers: dict[str, list[Candidate]] = {}
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Code that does not parse, and what is odd about the names looked up so far."""
-        rivals = (_rivalry(name, found) for name, found in self._answers.items())
-        return (
-            *self._faults()[:MAX_FAULT_NOTES],
-            *filter(None, rivals),
-            *self._not_handed_in(),
-            *self._misspelt(),
-        )
+        conflicts = (conflict_note(each.place, each.line) for each in self._flaws.conflicts)
+        odd = (flaw.note for flaw in self._oddities())
+        return (*[*conflicts, *self._faults()][:MAX_FAULT_NOTES], *dict.fromkeys(odd))
 
     def find(self, name: str) -> Definition | None:
         answer = self._answer(name)
@@ -53,7 +53,6 @@ class Code:
             return None
         step, node = answer.step, answer.node
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
-        fault = step.statement.compiled.code
         reached = self._linker.reach([self._root(name)]).steps
         used = {other.node.name for other in reached if isinstance(other.node, Def)}
         if any(isinstance(other.node, ast.ClassDef) for other in reached):
@@ -63,9 +62,24 @@ class Code:
             line=node.lineno,
             source="\n".join(step.cell.text.split("\n")[first - 1 : node.end_lineno]),
             is_stub=answer.rank == Rank.STUB,
-            syntax_error=step.describe(fault) if isinstance(fault, Fault) else None,
+            syntax_error=step.describe(answer.fault) if answer.fault else None,
             reaches=frozenset(used - {name, name.partition(".")[0]}),
         )
+
+    def flaws(self, needs: Sequence[str], exercises: Collection[str]) -> list[Flaw]:
+        """What may be to blame if the exercise that needs these names does not pass.
+
+        A syntax error in one of the `exercises` is that exercise's own, and no flaw.
+        """
+        found: list[Flaw] = []
+        for name in needs:
+            answer = self._answer(name)
+            if answer is None or answer.rank == Rank.STUB:
+                found += self._flaws.of_unanswered(name, answer)
+            else:
+                reached = self._linker.reach([self._root(name)]).steps
+                found += self._flaws.of_answer(name, self._answers[name], reached, exercises)
+        return list(dict.fromkeys(found))[:MAX_FLAWS]
 
     def program(self, names: Sequence[str]) -> bytes:
         """The compiled statements that these names reach, for `loader.load`."""
@@ -82,30 +96,16 @@ class Code:
         """Each broken definition, and the first other error of a cell: prose has one per line."""
         first: dict[tuple[str, str | None], str] = {}
         for step in (step for module in self._library.modules for step in module.steps):
-            if fault := step.statement.fault:
-                subject = step.cell.place, fault.name if fault.is_definition else None
-                first.setdefault(subject, step.describe(fault))
+            own = step.statement.fault
+            if not any(conflict.touches(step) for conflict in self._flaws.conflicts):
+                for fault in [own] if own else broken_methods(step.node):
+                    subject = step.cell.place, fault.name if fault.is_definition else None
+                    first.setdefault(subject, step.describe(fault))
         return list(first.values())
 
-    def _not_handed_in(self) -> Iterator[str]:
-        absent = [name for name, found in self._answers.items() if not found]
-        for module in self._library.modules:
-            for step in (step for name in absent for step in module.binders.get(name, ())[-1:]):
-                if not isinstance(step.node, ast.ImportFrom) or self._library.source_of(step):
-                    continue
-                if (source := step.node.module) and not is_installed(source.partition(".")[0]):
-                    yield (
-                        f"{step.cell.place} imports {step.statement.binds[0]} from {source}, which "
-                        "is not in the submission. Grade a folder or a zip that holds both."
-                    )
-
-    def _misspelt(self) -> Iterator[str]:
-        absent = {_folded(n): n for n, found in self._answers.items() if not found and "_" in n}
-        for module in self._library.modules if absent else ():
-            for name, steps in module.binders.items():
-                wanted = absent.get(_folded(name), name)
-                if wanted != name and isinstance(steps[-1].node, Def):
-                    yield f"{steps[-1].cell.place} defines {name}. To be graded, call it {wanted}."
+    def _oddities(self) -> Iterator[Flaw]:
+        for name, found in self._answers.items():
+            yield from rivalry(name, found) if found else self._flaws.of_absent(name)
 
     def _answer(self, name: str) -> Candidate | None:
         if name not in self._answers:
@@ -119,27 +119,7 @@ class Code:
         )
 
 
-def _folded(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
 def _methods_named(node: ast.AST, owners: set[str]) -> set[str]:
     """Such as `Linear.forward`, which may be an exercise of its own."""
     parts = (part for part in ast.walk(node) if isinstance(part, ast.Attribute))
     return {ast.unparse(part) for part in parts if getattr(part.value, "id", "") in owners}
-
-
-def _rivalry(name: str, found: list[Candidate]) -> str | None:
-    others = {
-        other.step.cell.place: None
-        for other in found[1:]
-        if other.rank > Rank.STUB
-        and other.step is not found[0].step
-        and syntax.outline(other.node) != syntax.outline(found[0].node)
-    }
-    if not others:
-        return None
-    return (
-        f"{name} is also defined, differently, in {' and '.join(others)}. "
-        f"The one in {found[0].step.cell.place} was graded."
-    )

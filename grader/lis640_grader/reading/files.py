@@ -1,4 +1,4 @@
-"""Folders and zip archives as mappings from a relative path to bytes, read on demand.
+"""Folders and archives as mappings from a relative path to bytes, read on demand.
 
 Listing raises InputError when the whole is unusable; looking a path up, when that file is.
 """
@@ -8,19 +8,26 @@ import os
 import posixpath
 import re
 import stat
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from ..errors import InputError
+from .tars import Allowance, Overdrawn, Tar, is_tar
 
 MB = 2**20
+MAX_PATH = 4096
 STRAY_FOLDERS = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "venv"}
 ENVIRONMENT_MARKERS = {"pyvenv.cfg", "conda-meta"}
 DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, NotImplementedError)
+TAR_DAMAGE = (*DAMAGE, tarfile.TarError, IndexError, OverflowError, RecursionError)
+MAX_RATIO = 100  # of a class's gzip, which is unpacked to disk. Notebooks come to less than 20.
 
 
 @dataclass(frozen=True)
@@ -101,53 +108,106 @@ def folder_files(folder: Path, limits: Limits = ONE_STUDENT) -> Mapping[str, byt
 
 
 def archive_files(
-    source: Path | bytes, limits: Limits = ONE_STUDENT, name: str = "The archive"
+    source: Path | bytes,
+    limits: Limits = ONE_STUDENT,
+    name: str = "The archive",
+    allowance: Allowance | None = None,
 ) -> Mapping[str, bytes]:
-    """The files in a zip, without stray ones. Nothing is unpacked to disk."""
+    """The files in a zip or a tar, without stray ones. Nothing is unpacked under its own name.
+
+    The archives within one submission share an `allowance`.
+    """
     if isinstance(source, Path):
         name = source.name
-    archive = _open_archive(source, name, limits)
-    _check_count(name, len(archive.infolist()), limits)
-    members = {_member_path(name, info, limits): info for info in archive.infolist()}
+    entries = _entries(source, name, limits, allowance)
+    _check_count(name, len(entries), limits)
+    members = {_member_path(name, entry.name, limits): entry for entry in entries}
     environments = tuple({folder for path in members if (folder := _environment(path))})
     kept = {
-        path: info
-        for path, info in members.items()
-        if not (info.filename.endswith(("/", "\\")) or is_stray(path))
+        path: entry
+        for path, entry in members.items()
+        if not (entry.name.endswith(("/", "\\")) or is_stray(path))
         and not path.startswith(environments)
     }
-    if (size := sum(info.file_size for info in kept.values())) > limits.total_bytes:
+    if (size := sum(entry.size for entry in kept.values())) > limits.total_bytes:
         raise InputError(
             f"{name} is too large: it unpacks to {size // MB:,} MB, "
             f"and the limit is {limits.total_bytes // MB:,} MB."
         )
     readers = {}
-    for path, info in kept.items():
-        if info.flag_bits & 1:
+    for path, entry in kept.items():
+        if entry.is_encrypted:
             raise InputError(f"{name} is encrypted. Zip it again without a password.")
-        if not stat.S_ISLNK(info.external_attr >> 16):
-            readers[path] = partial(_read_member, archive, info, limits)
-        elif _leaves(_link_target(archive, info, path)):
+        if not entry.is_link:
+            readers[path] = partial(_read_entry, entry, limits)
+        elif _leaves(_link_target(entry, path)):
             raise InputError(f"{name} holds a link that leaves its folder: {path}.")
     return LazyFiles(readers)
 
 
-def _open_archive(source: Path | bytes, name: str, limits: Limits) -> zipfile.ZipFile:
+class _Entry(NamedTuple):
+    name: str  # a folder's ends in a slash
+    size: int
+    read: Callable[[], bytes]  # of a link, its target
+    is_link: bool = False
+    is_encrypted: bool = False
+
+
+def _entries(
+    source: Path | bytes, name: str, limits: Limits, allowance: Allowance | None
+) -> list[_Entry]:
+    """The contents tell a zip from a tar, as students rename one to the other."""
     try:
-        if isinstance(source, bytes):
-            return zipfile.ZipFile(io.BytesIO(source))
-        if _regular_size(source) > limits.total_bytes:
+        size = len(source) if isinstance(source, bytes) else _regular_size(source)
+        if size > limits.total_bytes:
             raise InputError(f"{name} is too large: the limit is {limits.total_bytes // MB:,} MB.")
-        return zipfile.ZipFile(source)
-    except DAMAGE as error:
-        cause = getattr(error, "strerror", None) or "it is damaged, or not a zip archive"
+        with _opened(source) as file:
+            start = file.read(512)
+        if not is_tar(start):
+            archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
+            return [_zip_entry(archive, info) for info in archive.infolist()]
+        most = min(limits.total_bytes, max(ONE_STUDENT.total_bytes, MAX_RATIO * size))
+        tar = Tar(_opened(source), allowance or Allowance(most))
+        return list(islice(_tar_entries(tar), limits.entries + 1))
+    except Overdrawn:
+        raise InputError(f"{name} is too large: the limit is {most // MB:,} MB unpacked.") from None
+    except TAR_DAMAGE as error:
+        cause = getattr(error, "strerror", None) or "it is damaged, or not a zip or tar archive"
         raise InputError(f"{name} cannot be read: {cause}.") from None
 
 
-def _member_path(name: str, info: zipfile.ZipInfo, limits: Limits) -> str:
-    path = posixpath.normpath(info.filename.replace("\\", "/"))
+def _opened(source: Path | bytes) -> IO[bytes]:
+    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+
+
+def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Entry:
+    is_link, is_encrypted = stat.S_ISLNK(info.external_attr >> 16), bool(info.flag_bits & 1)
+    read = partial(_read_zipped, archive, info)
+    return _Entry(info.filename, info.file_size, read, is_link, is_encrypted)
+
+
+def _tar_entries(tar: Tar) -> Iterator[_Entry]:
+    files: dict[str, _Entry] = {}
+    for info in tar.entries():
+        if max(len(info.name), len(info.linkname)) > MAX_PATH:
+            raise tarfile.ReadError("a path is too long")
+        if info.isdir():
+            yield _Entry(f"{info.name}/", 0, bytes)
+        elif info.issym():
+            yield _Entry(info.name, 0, info.linkname.encode, is_link=True)
+        elif info.islnk() and info.linkname in files:  # a second name of an earlier file
+            yield files[info.linkname]._replace(name=info.name)
+        elif info.isreg() and not info.issparse():
+            files[info.name] = _Entry(info.name, info.size, partial(tar.read, info))
+            yield files[info.name]
+        else:
+            yield _Entry(info.name, 0, partial(_refuse, f"{info.name} is not a regular file."))
+
+
+def _member_path(name: str, member: str, limits: Limits) -> str:
+    path = posixpath.normpath(member.replace("\\", "/"))
     if _leaves(path) and path != "/":
-        raise InputError(f"{name} holds a path that leaves its folder: {info.filename!r}.")
+        raise InputError(f"{name} holds a path that leaves its folder: {member!r}.")
     _check_depth(name, path, limits)
     return path
 
@@ -162,13 +222,17 @@ def _environment(path: str) -> str:
     return found[1] if found else ""
 
 
-def _link_target(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str) -> str:
-    target = _read_member(archive, info, Limits(file_bytes=4096)).decode(errors="replace")
+def _link_target(entry: _Entry, path: str) -> str:
+    target = _read_entry(entry, Limits(file_bytes=MAX_PATH)).decode(errors="replace")
     return posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
 
 
-def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limits: Limits) -> bytes:
-    _check_size(info.filename, info.file_size, limits)
+def _read_entry(entry: _Entry, limits: Limits) -> bytes:
+    _check_size(entry.name, entry.size, limits)
+    return entry.read()
+
+
+def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     # zipfile bounds its memory for these two methods only.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError(f"{info.filename} uses unusual compression. Make an ordinary zip.")

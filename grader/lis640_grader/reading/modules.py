@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 
+from .exports import cells_of
+from .kinds import stem_of
 from .parsing import Fault, written_file
-from .sources import SOURCE_SUFFIX, Cell, SourceFile
+from .sources import Cell, SourceFile
 from .statements import Def, Statement, statements
 
 MAX_REBINDINGS = 200  # of one name; keeps the work linear in the size of the code
@@ -41,6 +43,10 @@ class Step:
         """In a script's `__main__` block, which an import would skip."""
         return self.statement.main_only and not self.module.is_notebook
 
+    @property
+    def where(self) -> str:
+        return f"{self.cell.place}, line {self.node.lineno}"
+
     def describe(self, fault: Fault) -> str:
         text = "".join(self.cell.text.split("\n")[fault.line - 1 : fault.line]).strip()[:120]
         return f"{self.cell.place}, line {fault.line} has a syntax error ({fault.message}): {text}"
@@ -63,7 +69,7 @@ class Module:
     @cached_property
     def key(self) -> str:
         """The path that imports it: `utils/layers`, or `utils` for `utils/__init__.py`."""
-        stem = SOURCE_SUFFIX.sub("", self.path)
+        stem = stem_of(self.path)
         return posixpath.dirname(stem) if posixpath.basename(stem) == "__init__" else stem
 
     def add(self, cell: Cell, text: str) -> None:
@@ -154,7 +160,7 @@ def imports_reference(node: ast.stmt) -> bool:
 def _modules(file: SourceFile) -> Iterator[Module]:
     module = Module(file.path, file.is_notebook)
     written: dict[str, Module] = {}
-    for cell in file.cells:
+    for cell in cells_of(file):
         write = written_file(cell.text)
         if write is None:
             module.add(cell, cell.text)

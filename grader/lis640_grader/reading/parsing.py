@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -32,6 +33,8 @@ FRESH_START = re.compile(
     r"^(?:def |class |@\w|import \w|from [\w.]+ import |(?<=\n\n)\w+ = )", re.MULTILINE
 )
 DEFINES = re.compile(r"^[ \t]*+(?:def|class)[ \t]+(\w+)|\A(\w+) *=(?!=) *(lambda)?", re.MULTILINE)
+UNINDENTED = re.compile(r"^(?!return\b)[A-Za-z_%!]", re.MULTILINE)
+METHOD = re.compile(r"^([ \t]++)(?:@.*\n\s*+){0,9}(?:async )?def[ \t]+(\w+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,26 @@ class Fault:
     is_definition: bool
     first: int
     last: int
+
+
+class BrokenMethod(ast.FunctionDef):
+    """Stands for a method that does not parse, and raises its error, so that the others work."""
+
+    fault: Fault
+
+    @classmethod
+    def of(cls, fault: Fault) -> "BrokenMethod":
+        message = f"{fault.name} has a syntax error in line {fault.line} ({fault.message})"
+        [plain] = _parse(f"def _(*args, **options): raise SyntaxError({message!r})")
+        method = cls(**vars(ast.increment_lineno(plain, fault.line - 1)))
+        method.name, method.fault = fault.name or "_", fault
+        method.lineno, method.end_lineno = fault.first, fault.last
+        return method
+
+
+def broken_methods(node: ast.AST) -> list[Fault]:
+    body = node.body if isinstance(node, ast.ClassDef) else []
+    return [part.fault for part in body if isinstance(part, BrokenMethod)]
 
 
 def parse(text: str) -> list[ast.stmt | Fault]:
@@ -99,10 +122,75 @@ def _salvage(text: str) -> list[ast.stmt | Fault]:
         except SyntaxError as error:
             faults += 1
             end = _resume_at(text, start, end) if faults < MAX_FAULTS else len(text)
-            found.append(_fault(error, text[start:end], line, found))
+            class_end = _class_end(text, start, end)
+            if saved := _salvage_class(text[start:class_end], line):
+                end = class_end
+            found.append(saved or _fault(error, text[start:end], line, found))
         line += text.count("\n", start, end)
         start = end
     return found
+
+
+def _class_end(text: str, start: int, end: int) -> int:
+    """An open bracket in one method swallows the statements that follow the class."""
+    last = max((header.end() for header in METHOD.finditer(text, start, end)), default=end)
+    after = UNINDENTED.search(text, last, end)
+    return after.start() if after else end
+
+
+def _salvage_class(text: str, line: int) -> ast.ClassDef | None:
+    """Parses a class one method at a time. None unless only some of its methods are broken."""
+    if not re.match(r"(?:@.*\n)*+class ", text) or not (methods := _methods(text)):
+        return None
+    indent = Counter(method[1] for method in methods).most_common(1)[0][0]
+    try:
+        [node] = _parse(f"{_without_magics(text[: methods[0].start()])}{indent}pass")
+    except (SyntaxError, ValueError):
+        return None
+    assert isinstance(node, ast.ClassDef)
+    node.body.pop()
+    ast.increment_lineno(node, line - 1)
+    node.end_lineno = line + text.rstrip().count("\n")
+    line += text.count("\n", 0, methods[0].start())
+    ends = [*(method.start() for method in methods[1:]), len(text)]
+    for method, end in zip(methods, ends, strict=True):
+        own = text[method.start() : end]
+        node.body += _method(own, method[2], indent, line)
+        line += own.count("\n")
+    return node if broken_methods(node) else None
+
+
+def _methods(text: str) -> list[re.Match[str]]:
+    """The headers of a class's methods, without those of functions within them."""
+    found: list[re.Match[str]] = []
+    for header in METHOD.finditer(text):
+        if not found or len(header[1].expandtabs()) < len(found[-1][1].expandtabs()) + 2:
+            found.append(header)
+    return found
+
+
+def _method(text: str, name: str, indent: str, first: int) -> list[ast.stmt]:
+    """With any other statements of the class that follow it."""
+    try:
+        wrapper, *outside = _parse(f"class _:\n{indent}pass\n{_without_magics(text)}")
+        if outside:
+            raise SyntaxError("the line is not indented", ("", outside[0].lineno, 0, ""))
+    except SyntaxError as error:
+        last = first + text.rstrip().count("\n")
+        line, message = _located(error, first - 2, last)
+        return [BrokenMethod.of(Fault(max(line, first), message, name, True, first, last))]
+    assert isinstance(wrapper, ast.ClassDef)
+    return ast.increment_lineno(wrapper, first - 3).body[1:]
+
+
+def _without_magics(text: str) -> str:
+    return "".join(python for python, _ in _logical_lines(text, 0))
+
+
+def _located(error: SyntaxError, first: int, last: int) -> tuple[int, str]:
+    """The line and the words of an error in text that starts at line `first`."""
+    message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + first - 1}", error.msg)
+    return min(first + (error.lineno or 1) - 1, last), message
 
 
 def _resume_at(text: str, start: int, end: int) -> int:
@@ -114,8 +202,7 @@ def _resume_at(text: str, start: int, end: int) -> int:
 
 def _fault(error: SyntaxError, text: str, first: int, before: list[ast.stmt | Fault]) -> Fault:
     last = first + text.rstrip().count("\n")
-    line = min(first + (error.lineno or 1) - 1, last)
-    message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + first - 1}", error.msg)
+    line, message = _located(error, first, last)
     if shortened := _cut_short(text, before):
         return Fault(line, message, shortened.name, True, shortened.lineno, last)
     if defines := DEFINES.search(text):

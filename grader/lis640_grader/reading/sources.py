@@ -4,13 +4,16 @@ import json
 import re
 from dataclasses import dataclass
 from importlib.util import decode_source
+from itertools import compress
 
 import msgspec
 
 from ..errors import InputError
+from .kinds import CURES, Kind, is_exported_page, is_notebook, kind_of
+from .text_cells import adds_to, code_in
 
-# Browsers add .txt or .json to what they download.
-SOURCE_SUFFIX = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
+MAX_COMPARED = 200_000  # characters. Telling code from a copy of it takes parsing both.
+CONFLICT = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)  # git's first marker
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,13 @@ class Cell:
     text: str
 
 
-@dataclass(frozen=True)
-class SourceFile:
+class SourceFile(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Gradebooks know work by the digest of its encoding, which therefore omits defaults."""
+
     path: str
     cells: tuple[Cell, ...]
     is_notebook: bool
+    text_cells: tuple[Cell, ...] = ()  # Markdown or raw, with code that no code cell has
 
 
 class _Cell(msgspec.Struct, gc=False):
@@ -38,9 +43,8 @@ class _Notebook(msgspec.Struct):
 
 
 def read_source(path: str, data: bytes) -> SourceFile:
-    suffix = SOURCE_SUFFIX.search(path)
-    if (suffix and suffix[1].lower() == "ipynb") or re.match(rb'\s*\{\s*"(cells|nbformat)"', data):
-        return SourceFile(path, _notebook_cells(path, data), is_notebook=True)
+    if kind_of(path) is Kind.NOTEBOOK or is_notebook(data):
+        return _notebook(path, data)
     return SourceFile(path, (Cell(path, _script_text(path, data)),), is_notebook=False)
 
 
@@ -54,19 +58,41 @@ def _script_text(path: str, data: bytes) -> str:
         return _tidy(data.decode("utf-8-sig", errors="replace"))
 
 
-def _notebook_cells(path: str, data: bytes) -> tuple[Cell, ...]:
+def _notebook(path: str, data: bytes) -> SourceFile:
+    code, texts = [], []
+    for number, cell in enumerate(_notebook_cells(path, data), 1):
+        if cell.source:
+            place, text = f"{path}, cell {number}", _tidy("".join(cell.source))
+            if cell.cell_type == "code":
+                code.append(Cell(place, text))
+            elif text := code_in(text):
+                texts.append(Cell(place, text))
+    if not texts or sum(len(cell.text) for cell in code + texts) > MAX_COMPARED:
+        return SourceFile(path, tuple(code), is_notebook=True)
+    adds = adds_to([cell.text for cell in texts], [cell.text for cell in code])
+    return SourceFile(path, tuple(code), True, tuple(compress(texts, adds)))
+
+
+def _notebook_cells(path: str, data: bytes) -> list[_Cell]:
     if not data or data.isspace():
-        return ()
+        return []
     try:
-        cells = _decode_notebook(data).cells
+        return _decode_notebook(data).cells
     except msgspec.ValidationError as error:
         raise InputError(f"{path} is not a notebook of format 4: {error}.") from None
     except (ValueError, RecursionError) as error:
+        text = _tidy(data.decode(errors="replace"))
+        if marker := CONFLICT.search(text):
+            raise InputError(conflict_note(path, text.count("\n", 0, marker.start()) + 1)) from None
+        if text.lstrip().startswith("<") and is_exported_page(data):
+            raise InputError(f"{path} {CURES[Kind.PAGE]}") from None
         raise InputError(f"{path} is not a readable notebook: invalid JSON ({error}).") from None
-    return tuple(
-        Cell(f"{path}, cell {number}", _tidy("".join(cell.source)))
-        for number, cell in enumerate(cells, 1)
-        if cell.cell_type == "code" and cell.source
+
+
+def conflict_note(place: str, line: int) -> str:
+    return (
+        f"{place}, line {line} starts a merge conflict (<<<<<<<). "
+        "Keep one of the two versions, and delete the markers."
     )
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from .bytecode import Compiled, compile_statement
-from .parsing import Fault, parse
+from .parsing import MAX_FAULTS, BrokenMethod, Fault, parse
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
@@ -34,6 +34,14 @@ class Statement:
 
     @cached_property
     def compiled(self) -> Compiled:
+        compiled = self._compile()
+        for _ in range(MAX_FAULTS):
+            if not (isinstance(compiled.code, Fault) and _isolate(self.node, compiled.code)):
+                break
+            compiled = self._compile()
+        return compiled
+
+    def _compile(self) -> Compiled:
         node = self.node
         for outer in reversed(self.within):
             if isinstance(outer, ast.With):
@@ -53,6 +61,17 @@ def root_name(node: ast.expr) -> str | None:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else None
+
+
+def _isolate(node: ast.stmt, fault: Fault) -> bool:
+    """Confines to its method an error that only the compiler sees, such as a stray `break`."""
+    body = node.body if isinstance(node, ast.ClassDef) else []
+    for index, part in enumerate(body):
+        first, last = part.lineno, part.end_lineno or part.lineno
+        if type(part) is ast.FunctionDef and first <= fault.line <= last:
+            body[index] = BrokenMethod.of(replace(fault, name=part.name, first=first, last=last))
+            return True
+    return False
 
 
 def _statements(text: str) -> tuple[Statement, ...]:

@@ -92,6 +92,10 @@ def outline(node: ast.AST) -> str:
         return str(id(node))
 
 
+def differ(one: ast.AST, other: ast.AST) -> bool:
+    return outline(one) != outline(other)
+
+
 def _is_blank(body: list[ast.stmt]) -> bool:
     """Only the scaffold that a handout has: nothing is computed before it returns or gives up."""
     blanks: set[str] = set()
