@@ -232,11 +232,11 @@ def test_a_change_of_our_own_code_regrades_only_what_it_touches(
     assert [old != new for old, new in zip(before, digests(), strict=True)] == changed
 
 
-def test_each_note_on_a_submission_is_listed_once(book, hand_in):
+def test_notes_are_for_the_student_and_not_for_review(book, hand_in):
     hand_in("s1", a=1)
     notes = [f"hw.ipynb, cell {cell}, line 1 has a syntax error: x" for cell in "12"]
     book.record(book.receipts()["s1"], [], notes=notes)
-    assert [doubt.reason for doubt in publish(book).review] == notes
+    assert not publish(book).review
 
 
 def test_two_peoples_marks_conflict_until_someone_who_saw_both_decides(book, hand_in):
