@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from lis640.assessment.settings import SectionTable, listed
+from lis640.render.images import Images
 from lis640.storage.files import write_atomically
 from lis640.storage.stored import json_format
 from lis640_grader.errors import InputError
@@ -20,6 +21,7 @@ class Frozen(Struct, frozen=True):
 
     exercises: dict[str, list[str]] = {}
     questions: dict[str, dict[str, Question]] = {}
+    images: dict[str, Images] = {}  # as an outline has them
     format: int = FORMAT
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from lis640.assessment.late import LatePolicy
 from lis640.assessment.roster import Roster, fold
+from lis640.render.images import Images
 from lis640.render.words import points_text
 from lis640.storage.files import write_atomically
 from lis640.storage.stored import json_format
@@ -21,6 +22,7 @@ from lis640_grader.sandbox import Limits
 FORMAT = 2
 STUDENT, INSTRUCTOR = "student", "instructor"
 STORED, GRADES = f"{INSTRUCTOR}/exam.json", f"{INSTRUCTOR}/grades"
+INSTRUCTIONS = ""  # stands for them where texts and images go by the names of tasks
 _PRICED = re.compile(
     r"[(\[]?([-+−]?\d*[.,]?\d+) ?(?:points?|pts?|marks?)\b\.?(?:[)\]]:?| ?[:–—-]) *(.*)",
     re.IGNORECASE | re.DOTALL,
@@ -83,6 +85,7 @@ class Outline(Struct, frozen=True):
     page: str = "letter"
     preamble: tuple[str, ...] = ()  # the imports and constants that its stubs need
     is_exam: bool = False  # or else its students share one paper
+    images: dict[str, Images] = {}  # by the task whose text names them
 
     @property
     def tasks(self) -> list[Task]:
@@ -113,6 +116,9 @@ class Outline(Struct, frozen=True):
     @property
     def points(self) -> float:
         return round(sum(task.points for task in self.tasks), 4)
+
+    def images_of(self, name: str) -> Images:
+        return self.images.get(name, ())
 
     def name_of(self, typed: str) -> str:
         """The name of the task that `7` or `Q7` stands for. Anything else is taken for a name."""

@@ -75,6 +75,7 @@ class Settings(_Lists, frozen=True):
     sections: list[SectionTable] = []
     instructions: Prose = ""
     include: Names = []
+    wording: dict[str, Prose] = {}  # of exercises, in place of their docstrings
     points: dict[str, Annotated[float, Meta(ge=0, le=10_000)]] = {}
     limits: LimitsTable = LimitsTable()
     gpu: bool = False
@@ -98,6 +99,8 @@ class Settings(_Lists, frozen=True):
         sections = [replace(table, points=table.points or 1) for table in self.sections]
         values = msgspec.structs.asdict(replace(self, versions=1, sections=sections))
         printed = {key: value for key, value in values.items() if key not in _NOT_ON_PAPER}
+        if not self.wording:  # as before there was such a key
+            del printed["wording"]
         return digest(msgspec.json.encode(printed, order="sorted"))
 
 

@@ -1,6 +1,7 @@
 """The source of a homework or an exam, and all that is made from it for grading."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -9,17 +10,26 @@ from msgspec.structs import replace
 from lis640.assessment.frozen import frozen_file
 from lis640.assessment.late import LatePolicy, late_policy
 from lis640.assessment.model import (
+    INSTRUCTIONS,
     Assessment,
     ExerciseTask,
     Outline,
     Section,
 )
+from lis640.assessment.proofreading import (
+    check_formulas_in,
+    illustrated,
+    outline_texts,
+    questions_texts,
+)
 from lis640.assessment.toml_reader import TomlReader
+from lis640.course.questions import template_folder
 from lis640.storage.seeds import seed_file
 from lis640.student.public import PublicCourse
 from lis640.student.scheme import Asked, Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.key import encode_key
+from lis640_grader.listing import Listing
 
 
 class Source(TomlReader):
@@ -88,10 +98,33 @@ class Source(TomlReader):
         )
         return replace(self.outline, sections=tuple(s for s in sections if s.tasks))
 
+    def proofread(self, outline: Outline, more: Sequence[Listing] = ()) -> Outline:
+        """Fit to hand out, with its images. An exam's questions are left to their papers.
+
+        `more` are exercises that are handed out with it. A released question keeps its images.
+        """
+        own = {listing.name: [listing.lesson] for listing in more} | outline_texts(outline)
+        texts = own if self.is_exam else own | questions_texts(self.paper.questions.values())
+        check_formulas_in(texts)
+        return illustrated(outline, texts, self._folder_of, afresh=own)
+
+    def _folder_of(self, name: str) -> Path:
+        """That of the file in which a task's text is written."""
+        if name in self.outline.questions and name in self.templates:
+            return template_folder(self.templates[name])
+        own = {INSTRUCTIONS, *self.settings.wording, *(task.name for task in self.outline.written)}
+        if name not in own and name in self.course.listings:
+            return self.course.declarations[name].file.parent
+        return self.path.parent if self.path else Path()
+
     def assessment(self, outline: Outline, seed: int, called: Sequence[str] = ()) -> Assessment:
         """An exam's has no papers yet."""
         names = [*(task.name for task in outline.exercises), *called]
         keys = self.course.keys(names, seed, self.points) if names else ()
+        if not self.is_exam:
+            texts = outline_texts(outline) | questions_texts(self.paper.questions.values())
+            with suppress(InputError):  # No mark waits for an image: pages then describe it.
+                outline = illustrated(outline, texts, self._folder_of)
         return Assessment(
             outline,
             str(seed),

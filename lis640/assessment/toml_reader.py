@@ -21,6 +21,7 @@ from lis640.assessment.model import (
 )
 from lis640.assessment.papers import draw_templates
 from lis640.assessment.settings import SectionTable, Settings, listed, prose
+from lis640.assessment.wording import as_worded
 from lis640.course.exercises import Course
 from lis640.course.questions import all_templates
 from lis640.storage.files import read_toml
@@ -74,15 +75,14 @@ class TomlReader:
         tasks = [task for section in sections for task in section.tasks]
         self._check(tasks)
         points = self._own_points(tasks)
-        sections = [
-            replace(
-                s, tasks=tuple(replace(t, points=points.get(t.name, t.points)) for t in s.tasks)
-            )
-            for s in sections
-        ]
+        final = {
+            t.name: replace(t, points=points.get(t.name, t.points)) for t in self._worded(tasks)
+        }
+        sections = [replace(s, tasks=tuple(final[t.name] for t in s.tasks)) for s in sections]
         with self._blaming("instructions"):
             front = settings.title, prose(settings.instructions)
-        return Outline(*front, tuple(sections), settings.page, is_exam=self.is_exam)
+        images = self._released.images
+        return Outline(*front, tuple(sections), settings.page, is_exam=self.is_exam, images=images)
 
     @cached_property
     def frozen(self) -> Frozen:
@@ -172,6 +172,18 @@ class TomlReader:
         for task in () if self.is_exam else tasks:
             if not isinstance(task, ExerciseTask) and task.name in self.course.listings:
                 raise InputError(f"{self.path}: {task.name} names an exercise too. Rename it.")
+
+    def _worded(self, tasks: list[Task]) -> Iterator[Task]:
+        asked = [task.name for task in tasks if isinstance(task, ExerciseTask)]
+        with self._blaming("wording"):
+            wording = {name: prose(text) for name, text in self.settings.wording.items()}
+            for name in wording.keys() - set(asked):
+                cure = 'Name one of this file\'s, and put a method in quotes: "Linear.forward".'
+                raise unknown_name("exercise", name, asked, cure)
+        for task in tasks:
+            if isinstance(task, ExerciseTask):
+                task = replace(task, listing=as_worded(task.listing, wording, asked, self.is_exam))
+            yield task
 
     def _own_points(self, tasks: list[Task]) -> dict[str, float]:
         """A topic's points go to each of its tasks that has none of its own."""

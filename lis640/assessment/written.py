@@ -9,6 +9,7 @@ from lis640.storage.stored import digest
 
 TOKEN = "lis640-cell"
 _LABEL = re.compile(rf"<!-- {TOKEN}(?: (\w+) ([0-9a-f]{{8}}))? -->")
+_IMAGE = re.compile(r"\]\(data:image/[\w;,+/=]*\)")  # the prompt's would crowd out the answer
 
 
 def labelled(markdown: str, task: str = "") -> str:
@@ -22,7 +23,8 @@ def read_label(markdown: str) -> tuple[str, str] | None:
     if not (label := _LABEL.search(markdown)):
         return None
     text = _LABEL.sub("", markdown).strip()
-    return label[1] or "", "" if _fingerprint(text) == label[2] else text
+    typed = "" if _fingerprint(text) == label[2] else _IMAGE.sub("]()", text)
+    return label[1] or "", typed
 
 
 def _fingerprint(markdown: str) -> str:

@@ -8,8 +8,14 @@ from ._options import graded_folder, json_option, roster_option
 @click.command()
 @graded_folder
 @roster_option
+@click.option(
+    "--solutions/--no-solutions",
+    default=None,
+    help="Whether students' pages show right answers, worked solutions and whole rubrics. "
+    "Off at first, and then remembered.",
+)
 @json_option
-def command(folder: Path, roster: Path | None, as_json: bool) -> None:
+def command(folder: Path, roster: Path | None, solutions: bool | None, as_json: bool) -> None:
     """Write a graded class's pages and spreadsheets again.
 
     FOLDER is a graded class's or an exam's. Nothing is graded.
@@ -24,4 +30,6 @@ def command(folder: Path, roster: Path | None, as_json: bool) -> None:
         if roster:
             book.set_fact("roster", read_roster(roster))
             book.set_fact("roster given", True)
+        if solutions is not None:
+            book.set_fact("solutions", solutions)
         show(publish(book), as_json)

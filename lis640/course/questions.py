@@ -25,6 +25,11 @@ def file_templates(path: Path) -> list[Template]:
     return templates_in(load_file(path), path.stem)
 
 
+def template_folder(template: Template) -> Path:
+    """Where its images lie."""
+    return Path(template.draw.__code__.co_filename).parent
+
+
 def all_templates(files: Iterable[Path] = ()) -> dict[str, Template]:
     from lis640_exercises import TOPICS
 

@@ -32,10 +32,13 @@ class Group:
         return sorted({member.marks[self.task].judged.score for member in self.members})
 
     @property
-    def sample(self) -> ExerciseResult:
+    def sampled(self) -> "Standing":
         """The shortest code is the quickest to read."""
-        results = (member.marks[self.task].judged for member in self.members)
-        return min(results, key=lambda result: len(result.code))
+        return min(self.members, key=lambda member: len(member.marks[self.task].judged.code))
+
+    @property
+    def sample(self) -> ExerciseResult:
+        return self.sampled.marks[self.task].judged
 
 
 def group_id(result: ExerciseResult) -> str | None:

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice
 
+from lis640.assessment.model import Assessment
 from lis640.assessment.roster import fold, id_key
 from lis640.gradebook.book import Gradebook
 from lis640.gradebook.ledger import Drop, Entry, HandMark
@@ -64,6 +65,14 @@ class Standings:
             ids = filter(str.isprintable, self._by_id)
             raise unknown_name("student", who, ids, "The ids are in grades.csv.")
         return found[0]
+
+    @cached_property
+    def assessment(self) -> Assessment | None:
+        return self.book.assessment()
+
+    @cached_property
+    def shows_solutions(self) -> bool:
+        return bool(self.book.fact("solutions", bool))
 
     @cached_property
     def adjusted_groups(self) -> set[str]:

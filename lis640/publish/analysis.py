@@ -23,6 +23,7 @@ class Table:
     title: str
     text: str
     rows: Sequence[Sequence[str]]
+    ends_in_prompt: bool = False  # whether its last column is Markdown
 
 
 class Sample(NamedTuple):
@@ -49,7 +50,7 @@ def report_tables(standings: Standings, graded: Sequence[Standing]) -> list[Tabl
         ],
     )
     is_varied = standings.outline.is_exam and len(graded) >= 2 * MIN_STUDENTS
-    exam = standings.book.assessment() if is_varied else None
+    exam = standings.assessment if is_varied else None
     asked = [name for name in standings.outline.questions if name in samples]
     variants = Table(
         "Variants that were markedly harder",
@@ -58,6 +59,7 @@ def report_tables(standings: Standings, graded: Sequence[Standing]) -> list[Tabl
             ("Question", "As on version", "Students", "Their mean", "The others'", "Prompt"),
             *(row for name in asked if exam for row in harder_variants(exam, name, samples[name])),
         ],
+        ends_in_prompt=True,
     )
     log = Table(
         "Regrading",
@@ -123,5 +125,4 @@ def harder_variants(
         chance = statistics.NormalDist(0, spread * (1 / size + 1 / others) ** 0.5).cdf(mean - rest)
         if chance * len(tested) < SIGNIFICANCE:
             paper = samples[group[0]].paper
-            prompt = " ".join(questions[paper].prompt.split())[:200]
-            yield name, paper, str(size), f"{mean:.2f}", f"{rest:.2f}", prompt
+            yield name, paper, str(size), f"{mean:.2f}", f"{rest:.2f}", questions[paper].prompt

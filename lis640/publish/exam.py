@@ -24,6 +24,7 @@ from lis640.assessment.model import (
     store_exam,
 )
 from lis640.assessment.papers import draw_paper, new_owners
+from lis640.assessment.proofreading import with_images, with_questions
 from lis640.assessment.source import Source
 from lis640.course.questions import all_templates
 from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
@@ -37,6 +38,7 @@ from lis640.publish.pdf.printing import pdfs
 from lis640.publish.setup_cell import setup_cell
 from lis640.publish.writing import write_handouts
 from lis640.render.cells import ipynb_bytes
+from lis640.render.images import Images
 from lis640.storage.seeds import PUBLIC_SEED
 from lis640.student.public import Kit
 from lis640.student.scheme import Scheme
@@ -62,6 +64,7 @@ class Built:
 class _Made:
     files: dict[str, bytes]
     papers: list[Paper] = field(default_factory=list)
+    images: dict[str, Images] = field(default_factory=dict)  # of their questions
 
 
 def build_exam(
@@ -84,6 +87,7 @@ def build_exam(
     exam = replace(
         exam, roster=roster or exam.roster, late=source.late_policy, papers=(*exam.papers, *added)
     )
+    exam = replace(exam, outline=with_images(exam.outline, (part.images for part in made)))
     exam = replace(exam, builds=(*exam.builds, len(exam.papers))) if added else exam
     files = {name: content for part in made for name, content in part.files.items()}
     files |= {f"{STUDENT}/{wheel}": kit} if kit else {}
@@ -111,7 +115,7 @@ def _stored(source: Source, folder: Path, seed: int | None, anew: bool) -> Asses
 
 def _new(source: Source) -> Assessment:
     """Its exercises come with their solutions, for the printed keys."""
-    outline, course = source.outline, source.course
+    outline, course = source.proofread(source.outline), source.course
     names = [task.name for task in outline.exercises]
     for name in names:
         for needed in set(with_prerequisites(course, [name])) - set(names):
@@ -178,7 +182,9 @@ def _for_owner(
     outline: Outline, includes: tuple[Path, ...], seed: int, owner: Owner, wheel: str
 ) -> _Made:
     paper = draw_paper(outline, _templates(includes), seed, owner)
-    return _Made(_again(outline, paper, wheel).files, [paper])
+    full = with_questions(outline, paper.questions.values(), _templates(includes))
+    new = {name: own for name, own in full.images.items() if own != outline.images_of(name)}
+    return _Made(_again(full, paper, wheel).files, [paper], new)
 
 
 def _again(outline: Outline, paper: Paper, wheel: str) -> _Made:

@@ -1,18 +1,27 @@
 """A paper as a notebook: the one that homework's students share, or a student's own in an exam."""
 
-import base64
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from lis640.assessment.model import ExerciseTask, Outline, Paper, QuestionTask, Section, WrittenTask
+from lis640.assessment.model import (
+    INSTRUCTIONS,
+    ExerciseTask,
+    Outline,
+    Paper,
+    QuestionTask,
+    Section,
+    WrittenTask,
+)
 from lis640.assessment.written import labelled, read_label
 from lis640.course.exercises import Course
 from lis640.course.showcases import showcases
 from lis640.course.sources import Solutions, stub_preamble, with_prerequisites
-from lis640.render.cells import IMAGE, Cell, Python, Text
+from lis640.render.cells import Cell, Python, Text
+from lis640.render.images import Images, data_address
+from lis640.render.notebook_markdown import as_text, notebook_markdown
 from lis640.render.plots import figure_png
 from lis640.render.questions import answer_markdown, question_markdown
 from lis640.render.words import counted, points_text
@@ -95,18 +104,18 @@ class Handout:
 
     def _introduction(self) -> str:
         outline, owner = self.outline, self.paper.owner
-        title, about = _as_text(" ".join(outline.title.split())), self.contents
+        title, about = as_text(" ".join(outline.title.split())), self.contents
         if outline.is_exam:
             facts = [
                 owner.label if owner.id else "",
                 f"Version {self.paper.version}",
                 points_text(outline.points),
             ]
-            about = " · ".join(map(_as_text, filter(None, facts)))
+            about = " · ".join(map(as_text, filter(None, facts)))
         parts = [
             f"# {title} (solved)" if self.solved else f"# {title}",
             about,
-            outline.instructions,
+            self._prose(outline.instructions, INSTRUCTIONS),
         ]
         parts.append("Run the first code cell, then work downwards.")
         parts.append(_CODING if outline.exercises else "")
@@ -117,8 +126,8 @@ class Handout:
         """Homework's tasks outside any section come under the headings of their topics."""
         by_topic = not (section.title or self.outline.is_exam)
         if section.title or section.instructions:
-            heading = f"## {_as_text(section.title)}" if section.title else ""
-            yield Text(f"{heading}\n\n{section.instructions}")
+            heading = f"## {as_text(section.title)}" if section.title else ""
+            yield Text(f"{heading}\n\n{self._prose(section.instructions, INSTRUCTIONS)}")
         for is_code, tasks in itertools.groupby(
             section.tasks, lambda t: isinstance(t, ExerciseTask)
         ):
@@ -132,7 +141,11 @@ class Handout:
                     case QuestionTask():
                         question = self.paper.questions[task.name]
                         yield from question_cells(
-                            task.name, question, self._heading(task.name), self.solved
+                            task.name,
+                            question,
+                            self._heading(task.name),
+                            self.solved,
+                            self.outline.images_of(task.name),
                         )
                     case WrittenTask():
                         yield from self._written(task)
@@ -150,7 +163,10 @@ class Handout:
                 yield Text(f"## {topic_title(topic)}")
             for owner in dict.fromkeys(map(_owner_of, on_topic)):
                 parts = [listing for listing in on_topic if _owner_of(listing) == owner]
-                yield Text("\n\n".join(f"{self._heading(p.name)}\n\n{p.lesson}" for p in parts))
+                told = (
+                    f"{self._heading(p.name)}\n\n{self._prose(p.lesson, p.name)}" for p in parts
+                )
+                yield Text("\n\n".join(told))
                 if owner not in given.stubs:
                     given.stubs.add(owner)
                     solutions = given.solutions
@@ -167,12 +183,15 @@ class Handout:
                     )
 
     def _written(self, task: WrittenTask) -> Iterator[Cell]:
-        yield Text(
-            labelled(f"{self._heading(task.name)}\n\n{task.prompt}\n\n{_WRITING}", task.name)
-        )
+        prompt = self._prose(task.prompt, task.name)
+        yield Text(labelled(f"{self._heading(task.name)}\n\n{prompt}\n\n{_WRITING}", task.name))
         yield _answer_cell(task.name)
         if self.solved and task.rubric:
-            yield Text("\n".join(["**Rubric**\n", *(f"- {item.line}" for item in task.rubric)]))
+            rubric = "\n".join(["**Rubric**\n", *(f"- {item.line}" for item in task.rubric)])
+            yield Text(self._prose(rubric, task.name))
+
+    def _prose(self, markdown: str, name: str) -> str:
+        return notebook_markdown(markdown, self.outline.images_of(name))
 
     def _heading(self, name: str) -> str:
         task = next((task for task in self.outline.tasks if task.name == name), None)
@@ -192,7 +211,8 @@ class Handout:
         if not (self.course and listings):
             return listings
         names = with_prerequisites(self.course, [listing.name for listing in listings])
-        return [self.course.listings[name] for name in names]
+        worded = {task.name: task.listing for task in self.outline.exercises}
+        return [worded.get(name, self.course.listings[name]) for name in names]
 
     def _tagged(self, cell: Cell) -> Cell:
         """Every answer cell is stamped, so that no one cell is needed to tell the paper."""
@@ -214,15 +234,20 @@ class _Given:
     showcases: set[str] = field(default_factory=set)
 
 
-def question_cells(name: str, question: Question, heading: str, solved: bool = False) -> list[Cell]:
+def question_cells(
+    name: str, question: Question, heading: str, solved: bool = False, images: Images = ()
+) -> list[Cell]:
     """`heading` is Markdown. Unless `solved`, nothing here tells of the answer."""
-    form, parts = question.answer.form, [heading, question_markdown(question)]
+    form, parts = (
+        question.answer.form,
+        [heading, notebook_markdown(question_markdown(question), images)],
+    )
     if question.figure:
-        parts.append(f"{IMAGE}{base64.b64encode(figure_png(question.figure)).decode()})")
-    asked = Text("\n\n".join([*parts, f"*{how_to_answer(form)}*"]))
+        parts.append(f"![Figure]({data_address('png', figure_png(question.figure))})")
+    asked = Text("\n\n".join([*parts, f"*{as_text(how_to_answer(form))}*"]))
     if not solved:
         return [asked, _answer_cell(name)]
-    worked = Text(f"{answer_markdown(question)}\n\n{question.solution}")
+    worked = Text(notebook_markdown(f"{answer_markdown(question)}\n\n{question.solution}", images))
     return [asked, _answer_cell(name, typed(form, question.answer.text)), worked]
 
 
@@ -247,8 +272,3 @@ def _imports_cell(listings: Sequence[Listing], more: Iterable[str]) -> Python:
 
 def _owner_of(listing: Listing) -> str:
     return listing.name.partition(".")[0]
-
-
-def _as_text(text: str) -> str:
-    """Character references stay text in every Markdown, with or without maths."""
-    return re.sub(r"[\\`*_\[\]<>#$&|~!\n\r]", lambda found: f"&#{ord(found[0])};", text)

@@ -1,6 +1,5 @@
 """The feedback page of each student, and the report on the class."""
 
-import base64
 import shlex
 import statistics
 from collections import Counter
@@ -8,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from lis640.assessment.model import Task
 from lis640.gradebook.book import Gradebook
 from lis640.gradebook.groups import wrong_answers
 from lis640.gradebook.marks import Mark
@@ -18,6 +19,10 @@ from lis640.gradebook.standing import Standing
 from lis640.gradebook.standings import Standings
 from lis640.publish.analysis import report_tables
 from lis640.render.html import render
+from lis640.render.images import data_address
+
+if TYPE_CHECKING:
+    from lis640.publish.typeset import Typeset
 
 BANDS = 10
 MAX_IMAGE_BYTES = 5_000_000  # a larger one is only named
@@ -34,12 +39,13 @@ class _Rate:
 
 def feedback_page(student: Standing) -> bytes:
     outline = student.among.outline
+    numbers = {name: n for name, n in outline.numbers.items() if name in student.marks}
     return render(
         "student.html",
         student=student,
         title=outline.title,
-        numbers=outline.numbers,
-        written={task.name: task for task in outline.written},
+        numbers=numbers,
+        typeset={t.name: _typeset(student, t) for t in outline.tasks if t.name in numbers},
         image=partial(_image, student.among.book),
     ).encode()
 
@@ -49,6 +55,7 @@ def report_page(standings: Standings, review: Sequence[Doubt], folder: Path) -> 
     scores = [s.score for s in students if s.score is not None]
     graded = [s for s in students if s.status == "graded"]
     groups = wrong_answers(graded)
+    asked = standings.terms.keys() & standings.outline.questions
     return render(
         "report.html",
         title=standings.outline.title,
@@ -64,9 +71,18 @@ def report_page(standings: Standings, review: Sequence[Doubt], folder: Path) -> 
         behaviours=[group for group in groups if not group.mistake],
         tables=report_tables(standings, graded),
         written=[task for task in standings.outline.written if task.name in standings.terms],
+        questions={name: standings.terms[name].task for name in asked},
+        typeset=_typeset,
         review=review,
         adjust=lambda *words: shlex.join(["lis640", "adjust", str(folder), *words]),
     ).encode()
+
+
+def _typeset(student: Standing, task: Task) -> "Typeset":
+    """Homework that is all code never loads the libraries for Markdown and maths."""
+    from lis640.publish.typeset import Typeset
+
+    return Typeset.for_student(student, task)
 
 
 def _image(book: Gradebook, attachment: Attachment) -> str:
@@ -74,7 +90,7 @@ def _image(book: Gradebook, attachment: Attachment) -> str:
     kind = _IMAGES.get(attachment.name.rpartition(".")[2].lower())
     content = book.content(attachment.digest) if kind else b""
     is_shown = 0 < len(content) <= MAX_IMAGE_BYTES
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}" if is_shown else ""
+    return data_address(kind, content) if kind and is_shown else ""
 
 
 def _bands(scores: Sequence[float], points: float) -> list[int]:

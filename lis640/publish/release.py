@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from lis640.assessment.frozen import write_frozen
 from lis640.assessment.model import INSTRUCTOR, STUDENT
 from lis640.assessment.source import Source
@@ -35,11 +37,12 @@ def release(path: Path, folder: Path, refreeze: bool) -> Released:
     if path.resolve().is_relative_to((folder / STUDENT).resolve()):
         raise InputError(f"{path} lies in the folder for students. Move it and its seed elsewhere.")
     handout = Handout(source.outline, source.paper, source.course)
+    handout = replace(handout, outline=source.proofread(source.outline, handout.listings))
     _ = source.late_policy, source.seed  # Their faults come before any long work.
     _audit(source, handout)
     files = _files(path.stem, source, handout)
     edited = write_handouts(folder, files)
-    write_frozen(path, source.frozen)
+    write_frozen(path, structs.replace(source.frozen, images=handout.outline.images))
     sizes = {name: len(content) for name, content in files.items()}
     return Released(handout, sizes, edited, _held_back(source, Source(path, released=False)))
 

@@ -45,4 +45,5 @@ def _handout(targets: Sequence[str], solved: bool) -> tuple[Handout, Path | None
         raise InputError("Give either one assignment file, or topics and exercises.")
     else:
         outline = (source := Source(Path(targets[0]))).outline
+    outline = source.proofread(outline, Handout(outline, source.paper, source.course).listings)
     return Handout(outline, source.paper, source.course, solved), source.path

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from lis640_grader.errors import InputError
 
-IMAGE = "![Figure](data:image/png;base64,"
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -56,7 +55,7 @@ def _notebook_cell(cell: Cell) -> dict[str, object]:
 def _script_cell(cell: Cell) -> str:
     if isinstance(cell, Python):
         return f"# %%\n{cell.code.strip()}\n"
-    if IMAGE in cell.markdown:
-        raise InputError("A question has a figure, which a .py file cannot show. Use .ipynb.")
+    if "](data:image/" in cell.markdown:
+        raise InputError("A task has a figure, which a .py file cannot show. Use .ipynb.")
     lines = (f"# {line}".rstrip() for line in cell.markdown.strip().splitlines())
     return "\n".join(["# %% [markdown]", *lines, ""])

@@ -18,8 +18,9 @@ _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069
 
 
 @functools.lru_cache(maxsize=1000)  # most of a class's results are the same few passes
-def exercise_html(result: ExerciseResult) -> str:
-    return render("exercise.html", exercise=result)
+def exercise_html(result: ExerciseResult, explanation: str = "", code_shown: bool = False) -> str:
+    """`explanation` follows its message, and may be `Markup`."""
+    return render("exercise.html", exercise=result, explanation=explanation, code_shown=code_shown)
 
 
 def render(template: str, **values: Any) -> str:

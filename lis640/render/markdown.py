@@ -1,30 +1,147 @@
-"""The Markdown, with LaTeX, in which questions and exam files are written."""
+"""The one reading of Markdown with LaTeX. Every format is written from the tokens that it gives.
 
-import html
-from collections.abc import Sequence
-from typing import Any
+It is CommonMark with tables and formulas, in which HTML, prices and arithmetic stay text.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+# A formula's token has its LaTeX in `content`, and all of it as it was written in `info`.
+FORMULAS = INLINE, DISPLAYED = "formula", "displayed_formula"
+
+# No pattern looks past the next opening of its own kind, so that any text is read in linear time.
+_FORMULA = r"""
+    (?P<displayed>
+        \$\$ (?: [^$\\`] | \\. | \$(?!\$) )++ \$\$
+      | \\\[ (?: [^\\`] | \\[^\[\]] )++ \\\]
+    )
+  | (?P<environment>
+        \\begin\{ (?P<name> (?:equation|align|gather) \*? ) \}
+        (?: (?! \\(?:begin|end)\{ (?P=name) \} ) . )++ \\end\{ (?P=name) \}
+    )
+  | (?P<bracketed> \\\( (?: [^\\`] | \\[^()] )++ \\\) )
+  | (?P<tight> \$ (?![\s)]) (?: [^$\\`\n] | \\. | \n(?![|\n]) )++ (?<![\s(]) \$ (?!\d) )
+    # With a space inside a dollar sign, plain words or a number beside it make it a price.
+  | (?P<spaced>
+        (?<!\d) (?<!\d[ ]) \$ (?! \) | [ ]\|[ ] )
+        (?: \\[a-zA-Z]++ | \\. | \{[^{}$`\n]*+\} | (?![a-zA-Z]{2}) [^$\\`\n] )++
+        (?<![(]) (?<![ ]\|[ ]) \$ (?! [\w\\] | [ ]\d )
+    )
+"""
+_FORMULA_HERE = re.compile(_FORMULA, re.VERBOSE | re.DOTALL)
+_SPAN = re.compile(
+    rf"""
+    (?P<fence> ^[ ]*+ (?P<mark> ```|~~~ ) [`~]*+ [^`\n]*+ \n .*? (?: ^[ ]*+ (?P=mark) | \Z ) )
+  | (?P<code> (?<!`) (?P<ticks> `{{1,3}} ) (?!`) [^\n]+? (?<!`) (?P=ticks) (?!`) )
+  | {_FORMULA}
+  | \\.
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_BAR, _BREAK = "\ufdd0", "\ufdd1"  # Unicode sets these aside for a program's own use
+_UNMASKED = str.maketrans({_BAR: "|", _BREAK: "\n"})
+
+_OPERAND = "0-9A-Za-zα-ωΑ-Ω$`"
+_OPERATOR = re.compile(rf"(?<=[{_OPERAND})\]}}²³])\*++(?=[{_OPERAND}(\[]|[-−.]\d)")
+_STRESSED_START = re.compile(r"(?<![\w*)\]])(\*++)(?:[^\W\d_]++|\$[^$]++\$|`[^`]++`)\Z")
+_SPECIAL_NAME = re.compile(
+    r"__(?:init|call|len|[gs]et(?:item|attr)|iter|next|repr|str|main|name|enter|exit|eq|neg"
+    r"|[ri]?(?:add|sub|mul|matmul|truediv|pow))__"
+)
+_LONGEST_WORD = 40
 
 
-def _formula(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
-    """Between the marks that MathJax looks for, in Canvas and in Moodle."""
-    tex = html.escape(tokens[at].content.strip(), quote=False)
-    return rf"\({tex}\)" if tokens[at].type == "math_inline" else f"$${tex}$$"
+@functools.lru_cache(maxsize=2000)
+def parse(markdown: str, inline: bool = False) -> list[Token]:
+    """With `inline`, a single line such as `> 0` starts no block. The tokens are shared."""
+    is_line = inline and "\n" not in markdown.strip()
+    return _parser().parseInline(markdown) if is_line else _parser().parse(markdown)
 
 
-# HTML stays text, and "$5 or $10" is no formula.
-PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-PARSER.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
-for _kind in ("math_inline", "math_inline_double", "math_block"):
-    PARSER.add_render_rule(_kind, _formula)
+def parse_untrusted(markdown: str) -> list[Token]:
+    """Without link definitions, by which a short text could stand for a huge one."""
+    return _parser("reference").parse(markdown)
 
 
-def block_html(markdown: str) -> str:
-    return str(PARSER.render(markdown)).replace("<table>", '<table border="1" cellpadding="4">')
+def found_in(markdown: str, *kinds: str) -> Iterator[Token]:
+    """Such as its formulas, or its images."""
+    return (t for block in parse(markdown) for t in block.children or () if t.type in kinds)
 
 
-def inline_html(markdown: str) -> str:
-    return str(PARSER.renderInline(markdown))
+def as_cell(markdown: str) -> str:
+    """The same text, fit to stand in a pipe table."""
+    return re.sub(r"(?<!\\)\|", r"\\|", _masked(markdown)).translate(_UNMASKED).replace("\n", " ")
+
+
+@functools.cache
+def _parser(*without: str) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable([*without])
+    parser.core.ruler.before("block", "mask", _mask)
+    parser.core.ruler.after("block", "unmask", _unmask)
+    parser.inline.ruler.before("escape", "formula", _formula)
+    parser.inline.ruler.before("emphasis", "no_emphasis", _no_emphasis)
+    return parser
+
+
+def _masked(markdown: str) -> str:
+    """Blocks are found first, and would end at a formula's bar, or at its line `+ b`."""
+
+    def mask(span: re.Match[str]) -> str:
+        if span.lastgroup in ("fence", None):
+            return span[0]
+        if span.lastgroup == "code":  # a table's `\|` stays the usual way to write a bar there
+            return re.sub(r"(?<!\\)\|", _BAR, span[0])
+        return re.sub(r"\n(?! *>)", _BREAK, span[0].replace("|", _BAR))
+
+    return _SPAN.sub(mask, markdown)
+
+
+def _mask(state: StateCore) -> None:
+    state.src = _masked(state.src)
+
+
+def _unmask(state: StateCore) -> None:
+    for token in state.tokens:
+        token.content = token.content.translate(_UNMASKED)
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    found = state.src[state.pos] in "$\\" and _FORMULA_HERE.match(state.src, state.pos)
+    if not found or found.end() > state.posMax:
+        return False
+    kind, written = found.lastgroup, found[0]
+    mark = 0 if kind == "environment" else 1 if kind in ("tight", "spaced") else 2
+    if not (tex := _one_line(written[mark : len(written) - mark])):
+        return False
+    if not silent:
+        token = state.push(DISPLAYED if kind in ("displayed", "environment") else INLINE, "math", 0)
+        token.content, token.info = tex, written
+    state.pos = found.end()
+    return True
+
+
+def _one_line(tex: str) -> str:
+    """A % starts a comment only in a formula of several lines, and never after a number."""
+    tex = re.sub(r"(?m)(?<![\\\d])%.*", "", tex) if "\n" in tex else tex
+    tex = " ".join(re.sub(r"(?<!\\)%", r"\\%", tex).split())
+    return re.sub(r"(?<!\\)\\$", "", tex)  # what is left of a last `\ `
+
+
+def _no_emphasis(state: StateInline, silent: bool) -> bool:
+    """`3*32*32`, `x**2` and `__init__` are text, but `**R**ectified` has its first letter bold."""
+    source, at = state.src, state.pos
+    if not (found := _OPERATOR.match(source, at) or _SPECIAL_NAME.match(source, at)):
+        return False
+    start = _STRESSED_START.search(source, max(0, at - _LONGEST_WORD), at)
+    if start and start[1] == found[0]:
+        return False
+    if not silent:
+        state.push("text", "", 0).content = found[0]
+    state.pos = found.end()
+    return True

@@ -1,9 +1,7 @@
 """A question and its answer as Markdown, for any screen or page."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from lis640_grader.marking import typed
 from lis640_grader.questions import Question, pipe_table
 from lis640_grader.questions.model import LETTERS, ChoiceForm, Form, OrderForm, TableForm
 
@@ -20,6 +18,8 @@ def form_markdown(form: Form) -> str:
 
 
 def answer_markdown(question: Question) -> str:
+    from lis640_grader.marking import typed
+
     form = question.answer.form
     text = typed(form, question.answer.text)
     if isinstance(form, ChoiceForm | OrderForm):
@@ -29,23 +29,29 @@ def answer_markdown(question: Question) -> str:
     return f"**Answer:** `{text}`"
 
 
-def tables_as_lists(markdown: str) -> str:
-    """Each row of each pipe table as a list item, for a screen too narrow for the table."""
-
-    def as_list(table: re.Match[str]) -> str:
-        header, _, *rows = (re.split(r"(?<!\\)\|", line)[1:-1] for line in table[0].splitlines())
-        cells = (zip(header, row, strict=False) for row in rows)
-        items = ("  \n  ".join(f"{h.strip()}: {c.strip()}" for h, c in row) for row in cells)
-        return "".join(f"- {item}\n" for item in items)
-
-    return re.sub(r"(?m)^\|.*\n\|[-: |]+\n(?:\|.*\n?)+", as_list, markdown)
+def question_texts(question: Question) -> Iterator[str]:
+    """Every piece of Markdown that its author wrote."""
+    form = question.answer.form
+    yield from (question.prompt, question.hint, question.solution)
+    yield from (known.explanation for known in question.answer.misconceptions)
+    if isinstance(form, ChoiceForm | OrderForm):
+        yield from form.options
+    if isinstance(form, TableForm):
+        yield from (c for row in (form.header, *form.rows) for c in row if isinstance(c, str))
 
 
 def _options(form: ChoiceForm | OrderForm, letters: Iterable[str]) -> str:
-    return "  \n".join(f"**{letter}.** {form.options[LETTERS.index(letter)]}" for letter in letters)
+    """Options of several lines, such as code, need paragraphs of their own."""
+    is_long = any("\n" in option.strip() for option in form.options)
+    between, after_letter = ("\n\n", "\n\n") if is_long else ("  \n", " ")
+    return between.join(
+        f"**{letter}.**{after_letter}{form.options[LETTERS.index(letter)]}" for letter in letters
+    )
 
 
 def _filled(form: TableForm, entries: Iterable[str]) -> str:
+    from lis640.render.markdown import as_cell
+
     entry = iter(entries)
-    rows = [[cell if isinstance(cell, str) else next(entry) for cell in row] for row in form.rows]
-    return pipe_table(form.header, rows)
+    rows = [[as_cell(c) if isinstance(c, str) else next(entry) for c in row] for row in form.rows]
+    return pipe_table([*map(as_cell, form.header)], rows)

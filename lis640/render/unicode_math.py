@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
+from markdown_it.token import Token
 from pylatexenc import latex2text, latexwalker
 from pylatexenc.latex2text import EnvironmentTextSpec, LatexNodes2Text, MacroTextSpec
 from pylatexenc.macrospec import MacroSpec
 
+from lis640.render.images import in_words
+from lis640.render.markdown import DISPLAYED, parse
 from lis640_grader.marking.spelling import GREEK
 
-_MATH = re.compile(r"```.*?```|`[^`]*`|\\\$|\$\$(?P<display>.+?)\$\$|\$(?P<inline>[^$]+)\$", re.S)
 _RAISED = dict(zip("0123456789+-−=()intkxTNl⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁱⁿᵗᵏˣᵀᴺˡᵀ", strict=True))
 _RAISED |= {"′": "′", "∘": "°", "*": "*"}
 _LOWERED = dict(zip("0123456789+-=()ijkntx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₙₜₓ", strict=True))
@@ -21,30 +23,37 @@ _ASCII |= {"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "→": "->", "←"
 _ASCII |= {"∞": "inf", "∂": "d", "∇": "grad ", "√": "sqrt", "∑": "sum", "∏": "prod", "∈": " in "}
 _ASCII |= {"⌊": "floor(", "⌋": ")", "⌈": "ceil(", "⌉": ")", "…": "...", "⋯": "...", "°": " deg"}
 _ASCII |= {"Δ": "Delta", "Σ": "Sigma", "½": "1/2", "≪": "<<", "≫": ">>", "\u0303": "_tilde"}
-_SPACE = "\u00a0"  # Markdown would drop ordinary spaces that line a matrix up.
+_SPACE = "\u00a0"  # Wrapping would drop ordinary spaces that line a matrix up.
 _OPERATORS = "leq?|geq?|neq?|approx|cdot|times|odot|to|in|pm|gets|leftarrow|[rR]ightarrow|ln|log"
+_MALFORMED = (latexwalker.LatexWalkerError, AttributeError, IndexError, ValueError)
 _GRID = re.compile("\x02(.*?)\x03")
 
 
-def plain(markdown: str, escape: bool = False, respelt: Callable[[str], str] = str) -> str:
-    """Markdown with its maths as Unicode. With `escape`, the maths stays literal in Markdown.
+def plain(markdown: str, respelt: Callable[[str], str] = str) -> str:
+    """Markdown as bare text, with a line for each paragraph or cell."""
 
-    `respelt` is applied to displayed maths before its matrices are lined up.
-    """
+    def text_of(token: Token) -> str:
+        text = token_text(token, respelt)
+        return f"\n{text}\n" if token.type == DISPLAYED else text
 
-    def convert(match: re.Match[str]) -> str:
-        latex = match["display"] or match["inline"]
-        if latex is None:
-            return match[0]
-        text = _to_text(latex)
-        lines = _stacked(respelt(text)) if match["display"] else [_GRID.sub(r"[\1]", text)]
-        if escape:
-            lines = [re.sub(r"[\\`*_\[\]<>|~&#]|^[-+]", r"\\\g<0>", line) for line in lines]
-        if match["inline"]:
-            return lines[0]
-        return "\n\n" + "  \n".join(_SPACE * 4 + line for line in lines) + "\n\n"
+    blocks = (block for block in parse(markdown, inline=True) if block.content)
+    return "\n".join("".join(map(text_of, block.children or [block])) for block in blocks)
 
-    return _MATH.sub(convert, markdown)
+
+def token_text(token: Token, respelt: Callable[[str], str] = str) -> str:
+    """`respelt` is applied to a displayed formula before its matrices are lined up."""
+    match token.type:
+        case "formula":
+            return _GRID.sub(r"[\1]", _formula_text(token))
+        case "displayed_formula":
+            return "\n".join(_SPACE * 4 + line for line in _stacked(respelt(_formula_text(token))))
+        case "image":
+            return in_words(token.content, str(token.attrs["src"]))
+        case "code_inline" | "fence":
+            return f"{token.markup}{token.content}{token.markup}"
+        case "softbreak" | "hardbreak":
+            return " "
+    return token.content
 
 
 def ascii_only(text: str) -> str:
@@ -62,14 +71,35 @@ def ascii_only(text: str) -> str:
     return text.encode("ascii", "ignore").decode().replace("\0", _SPACE)
 
 
-def _to_text(latex: str) -> str:
+def _formula_text(token: Token) -> str:
+    try:
+        return _to_text(token.content)
+    except _MALFORMED:
+        return token.info
+
+
+def is_well_formed(latex: str) -> bool:
+    """Whether its groups are closed and its commands have their arguments."""
+    try:
+        _to_text(latex, tolerant=False)
+    except _MALFORMED:
+        return False
+    opened, closed = (len(re.findall(rf"\\{side}(?![a-z])", latex)) for side in ("left", "right"))
+    marks = re.findall(r"\\.|[{}]", latex)
+    return opened == closed and marks.count("{") == marks.count("}")
+
+
+def _to_text(latex: str, tolerant: bool = True) -> str:
+    latex = re.sub(r"\\(?:begin|end)\{(?:equation|align|gather)(?:ed|\*)?\}", "", latex)
     latex = re.sub(r"(?<!\\)\^", r"\\raised ", re.sub(r"(?<!\\)_", r"\\lowered ", latex))
     latex = re.sub(r"\\(?:left|right)(?![a-z])\.?|\\[bB]igg?[lr]?(?![a-z])", "", latex)
     latex = re.sub(r"(\\(?:raised|lowered) )(\\(?:text|math)\w*\{[^{}]*\})", r"\1{\2}", latex)
     # The space between two macros is lost, unless an empty group stands before it.
     latex = re.sub(rf"(\\(?:{_OPERATORS}))\s+(?=\\)", r"\1{} ", latex)
     latex = re.sub(rf"(\\[a-zA-Z]+)\s+(?=\\(?:{_OPERATORS})\b)", r"\1{} ", latex)
-    nodes, _, _ = latexwalker.LatexWalker(latex, latex_context=_GRAMMAR).get_latex_nodes()
+    nodes, _, _ = latexwalker.LatexWalker(
+        latex, latex_context=_GRAMMAR, tolerant_parsing=tolerant
+    ).get_latex_nodes()
     text = re.sub(r"[ \t\n\r]+", " ", _WRITER.nodelist_to_text(nodes)).strip()
     text = _settled(text).replace("\x06", "; ").replace("\x07", "")
     return re.sub(r"(?<=[⌊⌈(∂∇‖]) (?![=<>+-])| (?=[⌋⌉)])", "", text).replace(" / ∂", "/∂")
@@ -155,12 +185,22 @@ def _cases(node: Any) -> str:
 
 
 _FRACTIONS = ("frac", "dfrac", "tfrac")
-_WRAPPERS = ("operatorname", "mathbf", "boldsymbol", "mathcal", "mathit", "texttt", "mathrm")
+_WRAPPERS: tuple[str, ...] = (
+    "operatorname",
+    "mathbf",
+    "boldsymbol",
+    "mathcal",
+    "mathit",
+    "texttt",
+    "mathrm",
+)
+_WRAPPERS += ("boxed", "bm")
 _WORDS = "max min log ln exp tanh cosh sinh sin cos tan arg lim det".split()  # noqa: SIM905
 _SIGNS = {"le": "≤", "ge": "≥", "ne": "≠", "lt": "<", "gt": ">", "to": "→", "gets": "←"}
 _SIGNS |= {"lvert": "|", "rvert": "|", "vert": "|", "mid": "|", "lVert": "‖", "rVert": "‖"}
 _SIGNS |= {"|": "‖", "top": "⊤", "odot": "⊙", "sum": "∑", "prime": "′", "cdot": "·", "\\": "\x06"}
 _SIGNS |= {"quad": _SPACE * 2, "qquad": _SPACE * 4, "bmod": "mod", "displaystyle": "", "!": ""}
+_SIGNS |= {"Vert": "‖"}
 _SIGNS |= {"epsilon": "ε", "implies": "⇒", "lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉"}
 
 _GRAMMAR = latexwalker.get_default_latex_context_db()

@@ -121,7 +121,7 @@ def test_a_newer_stored_exam_is_refused(tmp_path):
 def test_bad_latex_names_its_question_and_writes_nothing(room_in, tmp_path):
     written = "[[sections.written]]\nname = 'odd'\nprompt = '$\\nosuch{x}$'\nrubric = 'r'"
     room = room_in(tmp_path, f"title = 'T'\n[[sections]]\n{written}")
-    assert "odd cannot be typeset" in room.build(status=2).stderr
+    assert r"In the task odd: The formula $\nosuch{x}$ cannot be" in room.build(status=2).stderr
     assert not room.out.exists()
 
 

@@ -14,7 +14,7 @@ from moodle_xml_parser.parser import parse_file
 from lis640.assessment.papers import draw_pool
 from lis640.course.questions import all_templates
 from lis640.publish.lms.variants import question_variant
-from lis640.render.markdown import inline_html
+from lis640.render.prose_html import inline_html
 from lis640_grader.marking import mark
 from lis640_grader.questions import Question, formula
 from lis640_grader.questions.model import LETTERS, ChoiceForm, FormulaForm, OrderForm

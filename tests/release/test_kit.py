@@ -84,7 +84,7 @@ def test_the_quiz_and_the_other_commands_run(student):
 def test_the_kit_draws_a_figure_without_the_libraries_for_papers(student):
     code = """
 import sys
-sys.modules.update(dict.fromkeys(["tex2typst", "mdit_py_plugins", "matplotlib"]))
+sys.modules.update(dict.fromkeys(["tex2typst", "math_core", "matplotlib"]))
 from lis640.student.quiz import notebook, offer
 notebook.display = lambda image: print(image.data[1:4].decode())
 (source,) = (s for s in offer.offered_questions() if s.name == "sigmoid_derivative")
@@ -107,7 +107,7 @@ def test_a_kit_requires_typst_only_for_figures(course, name, has_figure):
         (metadata,) = (file for file in wheel.namelist() if file.endswith("METADATA"))
         required = re.findall(r"Requires-Dist: ([\w-]+)", wheel.read(metadata).decode())
     assert ("typst" in required) == has_figure
-    assert not {"tex2typst", "mdit-py-plugins"} & {*required}
+    assert not {"tex2typst", "math-core"} & {*required}
 
 
 def test_practice_never_repeats_a_question_that_earns_marks(tmp_path):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from lis640.assessment.model import Outline, QuestionTask
 from lis640.assessment.papers import derived_seed, draw_pool
+from lis640.assessment.proofreading import with_questions
 from lis640.publish.lms.canvas import canvas_package
 from lis640.publish.lms.moodle import moodle_xml
 from lis640.publish.lms.variants import Losses, Pool, question_variant, task_variant
@@ -27,6 +28,8 @@ def lms_files(
         else Pool(number, task, [task_variant(task)])
         for number, task in enumerate(outline.tasks, 1)
     ]
+    drawn = [variant.question for pool in pools for variant in pool.variants if variant.question]
+    outline = with_questions(outline, drawn, templates)
     canvas, moodle = Losses(), Losses()
     quiz = f"lis640_{derived_seed(seed, 'quiz', outline.title):016x}"
     files = {

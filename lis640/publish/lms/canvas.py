@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
-from lis640.assessment.model import Outline
+from lis640.assessment.model import INSTRUCTIONS, Outline
 from lis640.publish.archives import zip_bytes
+from lis640.publish.lms.images import link_images, without_images
 from lis640.publish.lms.variants import (
     Blank,
     Choice,
@@ -26,21 +27,28 @@ from lis640.publish.lms.variants import (
     tolerance,
 )
 from lis640.publish.lms.xml_elements import tag, xml_bytes
-from lis640.render.markdown import block_html
+from lis640.render.images import image_names
+from lis640.render.prose_html import block_html
 from lis640_grader.questions.model import NumberForm, ShapeForm
 
 NUMERIC_DECIMALS = 4  # Canvas rounds a numerical answer to so many
+_FILES = "%24IMS-CC-FILEBASE%24/images"
 Parts = tuple[str, str, list[Element]]  # the question type, more text, and the item's elements
 
 
 def canvas_package(outline: Outline, pools: Sequence[Pool], quiz: str, losses: Losses) -> bytes:
     """`quiz` is an identifier. A later import with the same one updates the quiz."""
     by_name = {pool.task.name: pool for pool in pools}
-    contents = []
+    parts = []  # each with the name under which its images are
     for at, section in enumerate(outline.sections, 1):
         if section.instructions:
-            contents.append(_text_item(f"{quiz}_s{at}", section.title, section.instructions))
-        contents += [_group(quiz, by_name[task.name], losses) for task in section.tasks]
+            text = _text_item(f"{quiz}_s{at}", section.title, section.instructions)
+            parts.append((text, INSTRUCTIONS))
+        parts += [(_group(quiz, by_name[task.name], losses), task.name) for task in section.tasks]
+    contents, settings, files = [part for part, _ in parts], _settings(outline, quiz), {}
+    for part, name in [*parts, (settings, INSTRUCTIONS)]:
+        for holder in (*part.iterfind(".//*[@texttype='text/html']"), *part.iter("description")):
+            files |= link_images(holder, outline.images_of(name), _FILES)
     attempts = tag("qtimetadata", _field("cc_maxattempts", "1"))
     root = tag("section", *contents, ident="root_section")
     assessment = tag("assessment", attempts, root, ident=quiz, title=outline.title)
@@ -48,13 +56,14 @@ def canvas_package(outline: Outline, pools: Sequence[Pool], quiz: str, losses: L
         variant.question for pool in pools for variant in pool.variants if variant.question
     )
     figures = {question.figure for question in questions if question.figure}
-    images = {f"images/{name}": png for name, png in sorted(map(figure_file, figures))}
+    files |= dict(map(figure_file, figures))
+    images = {f"images/{name}": content for name, content in sorted(files.items())}
     namespace = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"
     return zip_bytes(
         {
             "imsmanifest.xml": xml_bytes(_manifest(quiz, list(images))),
             f"{quiz}/{quiz}.xml": xml_bytes(tag("questestinterop", assessment, xmlns=namespace)),
-            f"{quiz}/assessment_meta.xml": xml_bytes(_settings(outline, quiz)),
+            f"{quiz}/assessment_meta.xml": xml_bytes(settings),
             **images,
         }
     )
@@ -130,7 +139,7 @@ def _scored_item(ident: str, pool: Pool, variant: Variant, losses: Losses) -> El
     text = variant.text
     if variant.question:
         if variant.question.figure:
-            source = f"%24IMS-CC-FILEBASE%24/images/{figure_file(variant.question.figure)[0]}"
+            source = f"{_FILES}/{figure_file(variant.question.figure)[0]}"
             text += f'<p><img src="{source}" alt="Figure"></p>'
         conditions.insert(0, _showing(tag("other"), "general_fb"))
         feedback.insert(0, _feedback("general_fb", block_html(variant.question.solution)))
@@ -157,7 +166,8 @@ def _losses(variant: Variant) -> Iterator[str]:
         yield "Partial credit follows Canvas's rule: each wrong tick cancels a right one."
     if isinstance(response, Essay):
         yield "The rubric or model answer is left out. It is in the printed key."
-    if variant.question and variant.question.solution_figure:
+    question = variant.question
+    if question and (question.solution_figure or image_names([question.solution])):
         yield "The solution's figure is left out, since students can open a course's files."
 
 
@@ -283,7 +293,7 @@ def _showing(test: Element, feedback: str) -> Element:
 
 
 def _feedback(ident: str, html: str) -> Element:
-    return tag("itemfeedback", tag("flow_mat", _html(html)), ident=ident)
+    return tag("itemfeedback", tag("flow_mat", _html(without_images(html))), ident=ident)
 
 
 def _metadata(kind: str, points: float) -> Element:

@@ -2,11 +2,13 @@
 
 import base64
 import html
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from lis640.assessment.model import Outline
+from lis640.publish.lms.images import link_images
 from lis640.publish.lms.variants import (
     Blank,
     Choice,
@@ -25,24 +27,40 @@ from lis640.publish.lms.variants import (
     tolerance,
 )
 from lis640.publish.lms.xml_elements import tag, xml_bytes
-from lis640.render.markdown import block_html, inline_html
+from lis640.render.images import Images
+from lis640.render.prose_html import block_html, inline_html
 from lis640.render.unicode_math import plain
 from lis640_grader.questions import Plot
 from lis640_grader.questions.model import NumberForm
 
 MOST_SHARES = 10  # Moodle's fixed list of fractions has 1/2 to 1/10
+_FILES = "@@PLUGINFILE@@"
 Parts = tuple[str, str, list[Element]]  # the question type, more text, and further elements
 
 
 def moodle_xml(outline: Outline, pools: Sequence[Pool], losses: Losses) -> bytes:
     questions = []
     for pool in pools:
-        path = f"$course$/top/{outline.title.replace('/', '-') or 'Exam'}/{pool.title}"
+        # With a context in front, such as $course$, Moodle would leave the bank that was opened.
+        path = f"top/{outline.title.replace('/', '-') or 'Exam'}/{pool.title}"
         questions.append(tag("question", tag("category", tag("text", path)), type="category"))
         questions += [
-            _question(pool, at, variant, losses) for at, variant in enumerate(pool.variants, 1)
+            _with_files(_question(pool, at, variant, losses), outline.images_of(pool.task.name))
+            for at, variant in enumerate(pool.variants, 1)
         ]
     return xml_bytes(tag("quiz", *questions))
+
+
+def _with_files(question: Element, images: Images) -> Element:
+    """Each text is followed by the images that it shows."""
+    for part in question.findall(".//*[@format='html']"):
+        for text in part.findall("text"):
+            part.extend(itertools.starmap(_file, link_images(text, images, _FILES).items()))
+    return question
+
+
+def _file(name: str, content: bytes) -> Element:
+    return tag("file", base64.b64encode(content).decode(), name=name, path="/", encoding="base64")
 
 
 def _question(pool: Pool, number: int, variant: Variant, losses: Losses) -> Element:
@@ -149,8 +167,6 @@ def _html(name: str, text: str, plots: tuple[Plot, ...] = (), after: str = "") -
     files = []
     if plots:
         file, png = figure_file(plots)
-        text += f'<p><img src="@@PLUGINFILE@@/{file}" alt="Figure"></p>'
-        files = [
-            tag("file", base64.b64encode(png).decode(), name=file, path="/", encoding="base64")
-        ]
+        text += f'<p><img src="{_FILES}/{file}" alt="Figure"></p>'
+        files = [_file(file, png)]
     return tag(name, tag("text", text + after), *files, format="html")

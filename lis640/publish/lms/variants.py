@@ -10,8 +10,8 @@ from random import Random
 from typing import Any
 
 from lis640.assessment.model import ExerciseTask, Task, WrittenTask
-from lis640.render.markdown import block_html, inline_html
 from lis640.render.plots import figure_png
+from lis640.render.prose_html import block_html, inline_html
 from lis640_grader.marking import how_to_answer, typed, value_at
 from lis640_grader.marking.reading import read_known
 from lis640_grader.questions import Answer, Plot, Question

@@ -3,22 +3,24 @@
 from collections.abc import Iterable
 
 import typst
-from msgspec.structs import replace
 
-from lis640.assessment.model import Outline, Paper, Section
+from lis640.assessment.model import Outline, Paper
+from lis640.assessment.proofreading import blaming, outline_texts, questions_texts
 from lis640.publish.pdf.pages import key_source, paper_source
+from lis640.render.markdown import FORMULAS, found_in
+from lis640.render.mathml import broken_formula
 from lis640.render.typesetting import compiler, literal
+from lis640.render.typst_markup import content
 from lis640_grader.errors import InputError
 
 
 def pdfs(outline: Outline, paper: Paper) -> tuple[bytes, bytes]:
     """The paper and its key."""
     try:
-        return _both(outline, paper)
-    except typst.TypstError as error:
-        raise InputError(
-            f"{_culprit(outline, paper)} cannot be typeset: {error.message}. Check its LaTeX."
-        ) from None
+        return _compile(paper_source(outline, paper)), _compile(key_source(outline, paper))
+    except (typst.TypstError, InputError) as error:
+        _blame_a_formula(outline, paper)
+        raise InputError(f"The paper of {paper.owner.label} cannot be typeset: {error}") from None
 
 
 def is_printable(text: str) -> bool:
@@ -29,10 +31,6 @@ def is_printable(text: str) -> bool:
         return False
 
 
-def _both(outline: Outline, paper: Paper) -> tuple[bytes, bytes]:
-    return _compile(paper_source(outline, paper)), _compile(key_source(outline, paper))
-
-
 def _compile(source: str, standards: Iterable["typst.PDFStandard"] = ()) -> bytes:
     pdf = compiler().compile(
         source.encode(), format="pdf", pdf_standards=[*standards], pdf_tags=False, timestamp=0
@@ -41,10 +39,12 @@ def _compile(source: str, standards: Iterable["typst.PDFStandard"] = ()) -> byte
     return pdf
 
 
-def _culprit(outline: Outline, paper: Paper) -> str:
-    for task in outline.tasks:
-        try:
-            _both(replace(outline, instructions="", sections=(Section("", "", (task,)),)), paper)
-        except typst.TypstError:
-            return f"The question {task.name}"
-    return "The instructions"
+def _blame_a_formula(outline: Outline, paper: Paper) -> None:
+    """Raises for the first that does not compile alone."""
+    for name, texts in (outline_texts(outline) | questions_texts(paper.questions.values())).items():
+        for formula in (found for text in texts for found in found_in(text, *FORMULAS)):
+            with blaming(name):
+                try:
+                    _compile(f'#import "/style.typ": *\n#{content(formula.info)}')
+                except typst.TypstError:
+                    raise broken_formula(formula.info) from None

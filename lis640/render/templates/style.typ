@@ -47,6 +47,11 @@
   scale(room.width / width * 100%, reflow: true, box(width: width, body))
 })
 
+// At 96 pixels to the inch, unless it would be wider than its room or higher than 9 cm.
+#let picture(svg, width, height) = box(layout(room => image(
+  bytes(svg), format: "svg", width: calc.min(width * 0.75pt, room.width, 9cm.to-absolute() * width / height),
+)))
+
 #let code(source) = block(width: 100%, fill: luma(245), inset: 6pt, text(size: 0.92em, raw(source, block: true)))
 
 #let data(columns, ..cells) = align(center, block(breakable: cells.pos().len() > 15 * columns, table(

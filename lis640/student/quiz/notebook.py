@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from IPython.core.error import StdinNotImplementedError
 from IPython.display import HTML, Image, Markdown, display
 
+from lis640.render.images import Images
+from lis640.render.notebook_markdown import notebook_markdown
 from lis640.render.plots import figure_png
 from lis640.render.unicode_math import plain
 from lis640.student.quiz.session import Tone
@@ -15,11 +17,13 @@ _COLOURS = {"quiet": "#888", "good": "#2a9d4a", "bad": "#e0483e", "warning": "#c
 
 
 class NotebookScreen:
+    images: Images = ()
+
     def heading(self, text: str) -> None:
         self.prose(f"---\n\n#### {text}")
 
     def prose(self, markdown: str) -> None:
-        display(Markdown(markdown))
+        display(Markdown(notebook_markdown(markdown, self.images)))
 
     def figure(self, plots: Sequence[Plot]) -> None:
         if plots:

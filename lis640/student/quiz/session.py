@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 
 from rich.cells import cell_len
 
+from lis640.render.images import Images
 from lis640.render.questions import answer_markdown, form_markdown
 from lis640_grader.marking import Mark, Unreadable, how_to_answer, mark, read, typed
 from lis640_grader.questions import Plot, Question
@@ -20,6 +21,8 @@ _SHORT_COMMANDS = {"h": "hint", "?": "hint", "s": "skip", "q": "quit", "exit": "
 
 
 class Screen(Protocol):
+    images: Images  # those of the question on show
+
     def heading(self, text: str) -> None: ...
     def prose(self, markdown: str) -> None: ...
     def figure(self, plots: Sequence[Plot]) -> None: ...

@@ -1,11 +1,13 @@
 """Starts a quiz, from the command line or from Python."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
+from lis640.render.images import image_names, read_image
+from lis640.render.questions import question_texts
 from lis640.storage.files import data_folder
 from lis640.student.kits import BANK_FILE, has_course, installed_kits
 from lis640.student.quiz import planning
@@ -46,13 +48,13 @@ def quiz(
         topics = ", ".join(dict.fromkeys(source.topic for source in known))
         screen.note(f"Nothing is due for review. Name a topic to practise: {topics}.")
     elif solutions:
-        show_solved(planning.questions(sources, rng), count, screen)
+        show_solved(_illustrated(planning.questions(sources, rng), files, screen), count, screen)
     else:
 
         def save(question: Question, mark: Mark, hinted: bool) -> None:
             history.add(question, mark, hinted, datetime.now(UTC))
 
-        take(planning.questions(sources, rng), count, screen, save)
+        take(_illustrated(planning.questions(sources, rng), files, screen), count, screen, save)
 
 
 def own_history() -> History:
@@ -62,6 +64,20 @@ def own_history() -> History:
 def own_progress(files: Sequence[Path] = ()) -> list[planning.TopicProgress]:
     sources = offered_questions(files)
     return planning.progress(sources, own_history().records(), datetime.now(UTC))
+
+
+def _illustrated(
+    questions: Iterable[Question], files: Sequence[str | Path], screen: Screen
+) -> Iterator[Question]:
+    """Gives the screen each one's images, from beside the file that is its topic."""
+    folders = {path.stem: path.parent for path in map(Path, files)}
+    for question in questions:
+        names = image_names(question_texts(question))
+        try:
+            screen.images = tuple(read_image(folders.get(question.topic, Path()), n) for n in names)
+        except InputError as error:
+            raise InputError(f"In the question {question.template}: {error}") from error
+        yield question
 
 
 def _screen() -> Screen:

@@ -6,13 +6,12 @@ import sys
 from collections.abc import Sequence
 
 from rich.console import Console
-from rich.markdown import Markdown
-from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
+from lis640.render.images import Images
 from lis640.render.plots import terminal_plot
-from lis640.render.questions import tables_as_lists
+from lis640.render.terminal_markdown import terminal_lines
 from lis640.render.unicode_math import ascii_only, plain
 from lis640.student.quiz.session import Tone
 from lis640_grader.questions import Plot
@@ -29,6 +28,8 @@ _STYLES = {
 
 
 class TerminalScreen:
+    images: Images = ()  # It can only name them.
+
     def __init__(self) -> None:
         with contextlib.suppress(ImportError):  # Windows edits lines without it.
             import readline  # noqa: F401
@@ -45,11 +46,7 @@ class TerminalScreen:
         self._console.rule(Text(text, "bold"), align="left", style="dim")
 
     def prose(self, markdown: str) -> None:
-        text = self._encodable(plain(markdown, escape=True, respelt=self._encodable))
-        lines = self._rendered(text)
-        if sum(part.text.count("…") for line in lines for part in line) > text.count("…"):
-            lines = self._rendered(tables_as_lists(text))  # A table's cells were cut short.
-        for line in lines:
+        for line in terminal_lines(self._console, markdown, self._encodable):
             shown = Text.assemble(*((part.text, part.style or "") for part in line))
             shown.plain = shown.plain.replace("\u00a0", " ").replace("•", self._encodable("•"))
             shown.rstrip()
@@ -74,9 +71,6 @@ class TerminalScreen:
         if not sys.stdin.isatty():
             self.note("".join(filter(str.isprintable, line)))
         return line
-
-    def _rendered(self, markdown: str) -> list[list[Segment]]:
-        return self._console.render_lines(Markdown(markdown, code_theme="ansi_dark"), pad=False)
 
     def _encodable(self, text: str) -> str:
         return ascii_only(text) if self._is_ascii else text
