@@ -45,7 +45,8 @@ def canvas_package(outline: Outline, pools: Sequence[Pool], quiz: str, losses: L
             text = _text_item(f"{quiz}_s{at}", section.title, section.instructions)
             parts.append((text, INSTRUCTIONS))
         parts += [(_group(quiz, by_name[task.name], losses), task.name) for task in section.tasks]
-    contents, settings, files = [part for part, _ in parts], _settings(outline, quiz), {}
+    contents, settings = [part for part, _ in parts], _settings(outline, quiz)
+    files: dict[str, bytes] = {}
     for part, name in [*parts, (settings, INSTRUCTIONS)]:
         for holder in (*part.iterfind(".//*[@texttype='text/html']"), *part.iter("description")):
             files |= link_images(holder, outline.images_of(name), _FILES)
