@@ -143,8 +143,9 @@ def test_a_wording_for_a_method_and_for_no_exercise(room_in, tmp_path, copy_nump
     room = room_in(tmp_path, f"{exam}'Square.forward' = 'Ours'")
     forward, backward = Source(tmp_path / "exam.toml", is_exam=True).outline.exercises
     assert (forward.listing.lesson, backward.listing.lesson) == ("Ours", "")
-    assert forward.listing.stub == backward.listing.stub
-    assert '"""' not in forward.listing.stub.partition("def backward")[0]
+    for task in (forward, backward):
+        ours, _, theirs = task.listing.stub.partition("def backward")
+        assert '"""' not in ours and '"""' in theirs
     (tmp_path / "exam.toml").write_text(f"{exam}relu = 'Ours'")
     assert "in `wording`" in room.build(status=2).stderr
 
