@@ -73,6 +73,27 @@ class PaperVersion(_Entry, frozen=True, tag="version"):
         return f"sat version {self.version}"
 
 
+class HandedIn(_Entry, frozen=True, tag="time"):
+    """When a submission was handed in, where its download does not say so for sure."""
+
+    time: datetime
+    response: str = ""
+
+    @property
+    def words(self) -> str:
+        return f"handed in at {self.time.isoformat(' ', 'minutes')}"
+
+
+class Identity(_Entry, frozen=True, tag="identity"):
+    """Whose a submission is."""
+
+    person: str  # their id on the roster
+
+    @property
+    def words(self) -> str:
+        return f"is {self.person} of the roster"
+
+
 class Seen(_Entry, frozen=True, tag="seen"):
     """Settles these entries of the review list, until another submission arrives."""
 
@@ -126,7 +147,7 @@ class Undo(_Entry, frozen=True, tag="undo"):
         return f"undoes {', '.join(f'#{number}' for number in self.undoes)}"
 
 
-Entry = HandMark | PaperAnswer | PaperVersion | Seen | Drop | Ruling | Undo
+Entry = HandMark | PaperAnswer | PaperVersion | HandedIn | Identity | Seen | Drop | Ruling | Undo
 
 
 class Ledger:
@@ -151,6 +172,11 @@ class Ledger:
         marks = (entry for entry in self.in_force if isinstance(entry, HandMark))
         return {number for mark in marks for number in mark.replaces}
 
+    @cached_property
+    def last_on(self) -> dict[tuple[str, str], Entry]:
+        """By student and task."""
+        return {(entry.student, entry.task): entry for entry in self.entries}
+
     def fate_of(self, entry: Entry) -> str:
         """Why it no longer counts, or nothing."""
         if entry.number in self.undone:
@@ -162,6 +188,11 @@ def author_of(entry: Entry) -> str:
     if entry.by and entry.sheet:
         return f"{entry.by}, in {entry.sheet}"
     return entry.by or entry.sheet or "a grader"
+
+
+def is_by(entry: Entry, name: str) -> bool:
+    """An entry that nobody signed is anyone's."""
+    return entry.by.casefold() in ("", name.casefold())
 
 
 def undoing(entries: Iterable[Entry], by: str = "", sheet: str = "") -> list[Entry]:

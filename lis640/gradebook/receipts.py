@@ -8,6 +8,8 @@ from msgspec import Struct
 from lis640.assessment.roster import Lms
 from lis640_grader.reading import Submission
 
+ELSEWHERE = ""  # in place of a task, for the prose and plots that stand under none
+
 
 class Receipt(Struct, frozen=True, omit_defaults=True):
     """One student's submission: whose it is, when and where it came from, and what it holds."""
@@ -31,6 +33,7 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
     written: str = ""  # of the encoded responses that stand under written tasks in its notebooks
     kept: dict[str, str] = {}  # of each notebook and document by its name; empty if too large
     problem: str = ""  # why it cannot be marked
+    crowd: str = ""  # why it may be the work of several students
     notes: tuple[str, ...] = ()  # on its files, for the student
 
     # From filing it.

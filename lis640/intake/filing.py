@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from lis640.assessment.model import Assessment
 from lis640.assessment.roster import Person, Roster, id_key
 from lis640.gradebook.book import Gradebook
-from lis640.gradebook.linking import Link, link
+from lis640.gradebook.ledger import Drop, HandMark
+from lis640.gradebook.linking import Link, group_members, link
 from lis640.gradebook.receipts import Receipt, decoded
+from lis640.gradebook.responses import written_in
 from lis640.gradebook.standings import Standings
 from lis640.storage.files import safe_stem
+from lis640.storage.stored import digest_of
 from lis640.student.answers import typed_answers
 from lis640_grader.reading import Code, Submission
 
@@ -24,6 +27,10 @@ class Filing:
         self.book, self.assessment, self.receipts = book, assessment, book.receipts()
         self.dropped = {student.id for student in Standings(book).dropped}
         self._stems = {receipt.page.casefold() for receipt in self.receipts.values()}
+        self._roster = roster = book.roster
+        self._groups = {
+            id for id, r in self.receipts.items() if roster and group_members(r, roster)
+        }
         self._by_owner: dict[str, list[Receipt]] = {}
         for receipt in sorted(self.receipts.values(), key=lambda r: r.id in self.dropped):
             self._by_owner.setdefault(id_key(receipt.owner or receipt.id), []).append(receipt)
@@ -31,7 +38,10 @@ class Filing:
     def receive(self, arrivals: Sequence[Receipt], download: Path) -> None:
         facts = {"download": self.book.name_for(download), "received": datetime.now(UTC)}
         arrivals = [replace(arrived, **facts) for arrived in arrivals]
-        if self.assessment.outline.is_exam:
+        if not self.assessment.outline.is_exam:
+            self._split_stored_groups()
+            arrivals = [own for arrived in arrivals for own in self._for_each_member(arrived)]
+        else:
             owners = self.owners(arrivals)
             arrivals = [self._beside_its_row(arrived, owners[arrived.id]) for arrived in arrivals]
         for arrived in arrivals:
@@ -48,7 +58,7 @@ class Filing:
 
     def owners(self, receipts: Sequence[Receipt]) -> dict[str, str]:
         """Whose paper each should be. Our roster may know ids that the exam's did not."""
-        exam, roster = self.assessment, self.book.roster
+        exam, roster = self.assessment, self._roster
         owners = (paper.owner for paper in exam.by_owner.values())
         people = tuple(Person(o.id, o.name, (*o.aliases, o.stem)) for o in owners)
         built = Roster(people, exam.roster.lms if exam.roster else "", [])
@@ -74,6 +84,28 @@ class Filing:
         """An LMS's number for one student may be the roster's for another."""
         return self.free_id(f"{id}+") if id in self.receipts else id
 
+    def _for_each_member(self, receipt: Receipt) -> list[Receipt]:
+        """A Moodle group's work is filed once for each member, under their participant number."""
+        own = []
+        for person in group_members(receipt, self._roster) if self._roster else ():
+            id = f"{person.id} ({receipt.name})" if person.id in self._groups else person.id
+            own.append(replace(receipt, id=id, name=person.name, aliases=(person.id,)))
+        return own or [receipt]
+
+    def _split_stored_groups(self) -> None:
+        """Those that were filed before a worksheet told their members. Their marks go with them."""
+        for id in sorted(self._groups - self.dropped):
+            marks = [e for e in self.book.ledger().about([id]) if isinstance(e, HandMark)]
+            replaced = {number for mark in marks for number in mark.replaces}
+            for own in self._for_each_member(group := self.receipts[id]):
+                if own.id not in self.receipts:
+                    self.put(own)
+                    kept = (mark for mark in marks if mark.number not in replaced)
+                    self.book.append(replace(mark, student=own.id, replaces=()) for mark in kept)
+            self.book.append(
+                [Drop(group.digest, student=id, comment="It is filed under each member.")]
+            )
+
     def _beside_its_row(self, arrived: Receipt, owner: str) -> Receipt:
         stored = self.find(arrived.id, owner, as_notebook=True)
         id = stored.id if stored else self.free_id(arrived.id)
@@ -93,6 +125,8 @@ class Filing:
         if elsewhere and arrived.digest in stored.earlier:
             older = f"{arrived.download} holds an older version. That of {stored.download} counts."
             return replace(stored, rivalry=older)
+        if arrived.problem and arrived.attached and stored.code and self.assessment.outline.written:
+            return _with_documents(stored, arrived)
         if not stored.problem and (flaw := arrived.problem or self._flaw(stored, arrived)):
             stays = f"A later submission is no use, so the earlier one counts. {flaw}"
             return replace(stored, rivalry=stays)
@@ -124,7 +158,11 @@ class Filing:
         code, typed = Code(submission), typed_answers(submission)
         found = ((task.name, code.find(task.name)) for task in outline.exercises)
         answers = {n: d.source for n, d in found if d and not (d.is_stub or d.syntax_error)}
-        return answers | {name: typed[name].text for name in outline.names if name in typed}
+        answers |= {name: typed[name].text for name in outline.names if name in typed}
+        under = written_in(self.book, receipt)
+        for name in (task.name for task in outline.written if task.name in under):
+            answers[name] = answers.get(name, "") + digest_of(under[name])
+        return answers | {file.name: file.digest for file in receipt.attached if outline.written}
 
     def _submission(self, receipt: Receipt) -> Submission:
         return decoded(self.book.content(receipt.code))
@@ -146,6 +184,14 @@ def _again(stored: Receipt, arrived: Receipt) -> Receipt:
             for name in ("received", "earlier", "notes", "paper", "failure")
         },
     )
+
+
+def _with_documents(stored: Receipt, arrived: Receipt) -> Receipt:
+    """A report that is sent after the notebook joins it."""
+    joined = replace(stored, kept=stored.kept | arrived.kept)
+    names = ", ".join(file.name for file in arrived.attached)
+    joined = replace(joined, digest=digest_of(joined.code, joined.written, joined.attached))
+    return replace(joined, rivalry=f"{names} came later, and was added to it.")
 
 
 def _only(found: Link) -> Person | None:

@@ -22,8 +22,8 @@ from lis640_grader.errors import InputError
 BASIS = "the exam's questions"
 
 
-def exam_to_grade(folder: Path, answers: Sequence[Path]) -> Assessment:
-    """With the due time and the extensions that its source file has today, if that is at hand."""
+def exam_to_grade(folder: Path, answers: Sequence[Path]) -> tuple[Assessment, list[str]]:
+    """With the times that its source file has today, if that is at hand, or a doubt on those."""
     for path in answers:
         if path.is_file() and not (_is_sheet(path) or may_hold_code(path.name)):
             raise InputError(  # or it would be filed as a student of its name
@@ -31,11 +31,14 @@ def exam_to_grade(folder: Path, answers: Sequence[Path]) -> Assessment:
                 "type answers on paper into one."
             )
     exam = load_exam(folder)
-    if (path := exam.source_near(folder)).is_file():
-        source = Source(path, is_exam=True)
-        if source.settings.title == exam.outline.title and source.late_policy != exam.late:
-            store_exam(folder, exam := replace(exam, late=source.late_policy))
-    return exam
+    try:
+        if (path := exam.source_near(folder)).is_file():
+            source = Source(path, is_exam=True)
+            if source.settings.title == exam.outline.title and source.late_policy != exam.late:
+                store_exam(folder, exam := replace(exam, late=source.late_policy))
+    except InputError as error:
+        return exam, [f"The due time and the extensions are those of the last run. {error}"]
+    return exam, []
 
 
 def grade_exam(
@@ -51,15 +54,16 @@ def grade_exam(
     own = [folder / INSTRUCTOR, *filter(None, [roster]), *map(Path, exam.private)]
     # Notebooks first, since a mark on a sheet may be for an answer in one.
     sheets, doubts = [path for path in answers if _is_sheet(path)], []
-    downloads = []
+    given, downloads = read_roster(roster) if roster else None, []
     for path in (path for path in answers if path not in sheets):
-        download = open_download(path, own, [r for r in book.receipts().values() if r.files])
+        earlier = [receipt for receipt in book.receipts().values() if receipt.files]
+        download = open_download(path, own, earlier, roster=given or book.roster or exam.roster)
         downloads.append((download.path, read_submissions(download, book.keep)))
         doubts += download.doubts
     with book.transaction():
-        if roster:
+        if given:
             book.set_fact("roster given", True)
-            book.set_fact("roster", read_roster(roster))
+            book.set_fact("roster", given)
         elif exam.roster and not book.fact("roster given", bool):
             book.set_fact("roster", exam.roster)
         set_up(book, exam, BASIS)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from msgspec import UNSET
+
 from ..errors import AuthoringError
 from .model import (
     LETTERS,
@@ -61,12 +63,14 @@ def number(
     right: Any,
     *,
     decimals: int | None = None,
+    unit: str = "",
     forbidden: Iterable[str] = (),
     wrong: Iterable[Wrong] = (),
 ) -> Answer:
     """A whole number, or with `decimals` any number. It may be typed as an expression."""
     _require_precision([right], decimals)
-    return _answer(NumberForm(decimals, tuple(forbidden)), _number_text, right, wrong)
+    form = NumberForm(decimals, tuple(forbidden), unit or UNSET)
+    return _answer(form, _number_text, right, wrong)
 
 
 def array(right: Any, *, decimals: int | None = None, wrong: Iterable[Wrong] = ()) -> Answer:

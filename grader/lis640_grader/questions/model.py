@@ -9,7 +9,7 @@ Prose is Markdown (paragraphs, bold, code, lists, pipe tables) with `$LaTeX$` an
 from string import ascii_uppercase
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 LETTERS = ascii_uppercase
 
@@ -30,10 +30,11 @@ class FormulaForm(Struct, frozen=True, tag="formula"):
 
 
 class NumberForm(Struct, frozen=True, tag="number"):
-    """Right when less than 10**-decimals off, also once rounded. With no decimals, exact."""
+    """Right within 0.51 of the last decimal place, or with none, exact. `unit` may be typed too."""
 
     decimals: int | None = None
     forbidden: tuple[str, ...] = ()
+    unit: str | UnsetType = UNSET  # so that a stored paper without one is written as it was
 
 
 class ArrayForm(Struct, frozen=True, tag="array"):
