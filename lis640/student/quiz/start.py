@@ -63,10 +63,10 @@ def own_progress(files: Sequence[Path] = ()) -> list[planning.TopicProgress]:
 
 
 def _illustrated(
-    questions: Iterable[Question], files: Sequence[str | Path], screen: Screen
+    questions: Iterable[Question], files: Sequence[Path], screen: Screen
 ) -> Iterator[Question]:
     """Gives the screen each one's images, from beside the file that is its topic."""
-    folders = {path.stem: path.parent for path in map(Path, files)}
+    folders = {path.stem: path.parent for path in files}
     for question in questions:
         names = image_names(question_texts(question))
         try:
