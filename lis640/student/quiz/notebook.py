@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from IPython.core.error import StdinNotImplementedError
 from IPython.display import HTML, Image, Markdown, clear_output, display
 
+from lis640.render.images import Images
+from lis640.render.notebook_markdown import notebook_markdown
 from lis640.render.plots import figure_png
 from lis640.render.unicode_math import plain
 from lis640.student.quiz.session import Tone
@@ -19,6 +21,8 @@ _SECONDS_TO_CLEAR = 0.2  # Clearing goes by another channel than the input box, 
 
 
 class NotebookScreen:
+    images: Images = ()
+
     def __init__(self) -> None:
         self._outputs: list[object] = []
         self._question: list[object] = []  # the outputs that pose the current one
@@ -29,7 +33,7 @@ class NotebookScreen:
         self.prose(f"---\n\n#### {text}")
 
     def prose(self, markdown: str) -> None:
-        self._show(Markdown(markdown))
+        self._show(Markdown(notebook_markdown(markdown, self.images)))
 
     def figure(self, plots: Sequence[Plot]) -> None:
         if plots:
