@@ -1,7 +1,6 @@
 """A paper as a notebook: the one that homework's students share, or a student's own in an exam."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
