@@ -10,6 +10,7 @@ from lis640.gradebook.standing import Standing
 from lis640.render.images import Images, data_address
 from lis640.render.prose_html import page_html, response_html
 from lis640.render.questions import answer_markdown, form_markdown
+from lis640.student.answers import in_message
 from lis640.student.stamps import OTHER_DRAW
 from lis640_grader.questions import Plot, Question
 from lis640_grader.result import ExerciseResult
@@ -43,12 +44,12 @@ class Typeset:
         return self.prose(answer_markdown(self.question) if self.question else "")
 
     def explained(self, result: ExerciseResult) -> tuple[ExerciseResult, Markup]:
-        """The result without its mistake's explanation, which is Markdown, and that typeset."""
+        """The result without its mistake's explanation, and that typeset."""
         known = self.question.answer.misconceptions if self.question else ()
-        given = (m.explanation for m in known if m.id == result.mistake)
+        given = {in_message(m): m.explanation for m in known if m.id == result.mistake}
         why = max((text for text in given if text in result.message), key=len, default="")
         message = result.message.replace(why, "").strip()
-        return replace(result, message=message), self.prose(why)
+        return replace(result, message=message), self.prose(given.get(why, ""))
 
     @staticmethod
     def response(text: str) -> Markup:

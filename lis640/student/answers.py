@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lis640_grader.questions.model import Form, Question
+from lis640_grader.questions.model import Form, Misconception, Question
 from lis640_grader.reading import SourceFile, Submission
 from lis640_grader.reading.answers import SPARE
 from lis640_grader.reading.exports import cells_of
@@ -97,10 +97,17 @@ def marked(name: str, question: Question, points: float, typed: Typed | None) ->
         points,
         known.id if known else None,
         f"Your answer, read as {found.reading}, is {verdict}."
-        + (f"\n{known.explanation}" if known else near_miss),
+        + (f"\n{in_message(known)}" if known else near_miss),
         code=shown,
         behaviour=found.reading,
     )
+
+
+def in_message(known: Misconception) -> str:
+    """Its explanation as a terminal or Gradescope can show it."""
+    from lis640.render.unicode_math import plain
+
+    return plain(known.explanation)
 
 
 def reading_of(form: Form | None, typed: Typed | None) -> tuple[bool, str]:

@@ -21,6 +21,7 @@ from lis640.render.questions import question_texts
 from lis640.render.terminal_markdown import terminal_lines
 from lis640.render.typesetting import literal
 from lis640.render.typst_markup import content
+from lis640.student.answers import Typed, marked
 from lis640_grader.errors import InputError
 
 
@@ -184,3 +185,16 @@ def test_a_photograph_is_turned_upright(tmp_path):
 def test_an_answer_typed_into_the_prompt_is_kept_without_the_prompts_image():
     cell = labelled("Why? ![a](data:image/png;base64,AAAA)", "why")
     assert read_label(f"{cell} Because.") == ("why", "Why? ![a]()\n\n Because.")
+
+
+def test_a_mistakes_explanation_is_readable_where_nothing_typesets():
+    questions = (template.generate(0) for template in all_templates().values())
+    question, known = next(
+        (question, known)
+        for question in questions
+        for known in question.answer.misconceptions
+        if "$\\" in known.explanation
+    )
+    result = marked("task", question, 1, Typed(known.text))
+    assert result.mistake == known.id
+    assert not {"$", "\\"} & set(result.message)
