@@ -9,7 +9,6 @@ import msgspec
 
 from ..reading.loader import load
 from ..wire import Plan, RunRequest
-from .bans import Bans
 from .running import Runner
 from .warm_up import warm_up
 
@@ -23,7 +22,7 @@ def prepare(message: bytes) -> None:
             importlib.import_module(module)
         runner = _runners[plan.id] = Runner(plan)
         _ = runner.arguments  # unpacked here, once for all students
-        with Bans(plan.banned).in_force():  # and the bans looked up
+        with runner.bans.in_force():  # and the bans looked up
             pass
     warm_up()
 

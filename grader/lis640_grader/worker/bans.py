@@ -39,10 +39,14 @@ class Bans:
         self.banned = tuple(banned)
         self.used = ""
         self._armed = False
-        self._waiting = _paths_by_owner(self.banned).copy()
+        self._paths = _paths_by_owner(self.banned)
+        self._waiting: dict[str, list[tuple[str, str]]] = {}
+        # Made once, in the warm process, for all students.
+        self._tripwire = functools.cache(self._new_tripwire)
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
+        self.used, self._waiting = "", self._paths.copy()
         with ExitStack() as undo:
             ban_operators(self.banned, self._trip, undo)
             if AUTOGRAD in self.banned:
@@ -95,7 +99,7 @@ class Bans:
             else:
                 patch(undo, target.owner, target.name, self._tripwire(real, target))
 
-    def _tripwire(self, real: Callable[..., Any], target: Target) -> Callable[..., Any]:
+    def _new_tripwire(self, real: Callable[..., Any], target: Target) -> Callable[..., Any]:
         def guarded(call: Callable[..., Any]) -> Callable[..., Any]:
             # A library imported meanwhile may keep the tripwire, so it must work again afterwards.
             @functools.wraps(call, updated=())
@@ -130,7 +134,6 @@ class Bans:
         raise Forbidden(label)
 
 
-@functools.cache
 def _paths_by_owner(banned: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
     """For each module or class, the paths in it that may be banned, each with its ban."""
     owners: dict[str, list[tuple[str, str]]] = {}

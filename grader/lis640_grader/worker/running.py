@@ -44,7 +44,7 @@ class Runner:
     swaps_arrays = True
 
     def __init__(self, plan: Plan, seed: int = 0) -> None:
-        self.plan, self.seed = plan, seed
+        self.plan, self.seed, self.bans = plan, seed, Bans(plan.banned)
         self.driver = drivers.load_driver(plan.driver) if plan.driver else _plain_call
 
     @cached_property
@@ -93,7 +93,7 @@ class Runner:
 
     def attempt(self, load: Load, setting: Setting, cases: Sequence[int] | None) -> Attempt:
         """Runs these cases, or all, in one setting."""
-        plan, bans, outputs = self.plan, Bans(self.plan.banned), Outputs()
+        plan, bans, outputs = self.plan, self.bans, Outputs()
         values: list[list[Value]] = [[] for _ in plan.calls]
         failures: dict[int, Failure] = {}
         misfits: dict[int, str] = {}
