@@ -48,8 +48,8 @@ class LatePolicy(Struct, frozen=True):
     def lateness(
         self, readings: Sequence[datetime], extensions: Sequence[datetime] = ()
     ) -> Lateness:
-        """By the kindest reading of the time, and the last extension. Others may leave a doubt."""
-        dues = extensions or [self.due]
+        """By the kindest reading of the time, and the last due time. Others may leave a doubt."""
+        dues = [self.due, *extensions]
         each = [min((sorted(self._days(one, due)) for due in dues), key=max) for one in readings]
         least, most = min(map(min, each)), max(map(max, each))
         if self._share_lost(least) == self._share_lost(most):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cached_property
 from typing import Literal
 
@@ -37,16 +37,18 @@ class Roster(Struct, frozen=True, dict=True):
         return is_dayfirst(person.submitted for person in self.people)
 
     def members_of(self, group: str) -> list[Person]:
-        """Moodle's worksheet has a column of groups, under a header in the user's language."""
-        return self._by_cell.get(fold(group), []) if self.lms == "Moodle" else []
+        """Moodle names a group's folder after it, less what a file's name cannot hold."""
+        if self.lms != "Moodle":
+            return []
+        alike = self._groups.get(_as_file_name(group), {})
+        return alike.get(group) or (next(iter(alike.values())) if len(alike) == 1 else [])
 
     def extensions_of(self, person: Person) -> list[str]:
-        """The later due times that Moodle gives them: an extension, or an override."""
+        """The due times that Moodle gives them: by an extension, or by an override."""
         row = self.rows[person.row] if self.lms == "Moodle" else []
         granted = (_EXTENSION.search(row[at]) for at in columns(self.rows[0], "status") if row)
         own = (row[at] for at in columns(self.rows[0], "duedate") if row)
-        overrides = [due for due in own if fold(due) and due != self._usual_due]
-        return [found[1] for found in granted if found] + overrides
+        return [found[1] for found in granted if found] + [due for due in own if fold(due)]
 
     def assignment_columns(self, title: str) -> tuple[list[int], list[int]]:
         """In Canvas's gradebook: those with this title, and all."""
@@ -58,17 +60,20 @@ class Roster(Struct, frozen=True, dict=True):
         return fold(self.rows[person.row][column]) in ("ex", "excused")
 
     @cached_property
-    def _by_cell(self) -> dict[str, list[Person]]:
-        found = defaultdict(list)
+    def _groups(self) -> dict[str, dict[str, list[Person]]]:
+        """In another language, their column is one of those between the name and the grade."""
+        header = self.rows[0]
+        unnamed = range(2, (maximum_column(self.rows) or 0) - 1)
+        places = columns(header, "group") or ([] if columns(header, "identifier") else unnamed)
+        found: dict[str, dict[str, list[Person]]] = defaultdict(dict)
         for person in self.people:
-            for cell in {*map(fold, self.rows[person.row][1:])} - {"", fold(person.name)}:
-                found[cell].append(person)
+            for cell in {self.rows[person.row][at] for at in places} - {"", person.name}:
+                found[_as_file_name(cell)].setdefault(cell, []).append(person)
         return found
 
-    @cached_property
-    def _usual_due(self) -> str:
-        at = columns(self.rows[0], "duedate")[0]
-        return Counter(self.rows[person.row][at] for person in self.people).most_common(1)[0][0]
+
+def _as_file_name(group: str) -> str:
+    return re.sub(r"""[\s_&<>"`|':\\/*?]""", "", unicodedata.normalize("NFC", group))
 
 
 def fold(text: str) -> str:

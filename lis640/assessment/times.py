@@ -62,9 +62,9 @@ def _clock_readings(clock: str, text: str, dayfirst: bool | None) -> list[dateti
     """A day alone may be any time of it."""
     from dateutil import parser
 
-    def read(default: datetime, swap: bool) -> datetime:
+    def read(default: datetime, swap: bool, year: bool = False) -> datetime:
         with warnings.catch_warnings(action="error"):  # such as for a zone that it would drop
-            found: datetime = parser.parse(clock, default=default, dayfirst=swap)
+            found: datetime = parser.parse(clock, default=default, dayfirst=swap, yearfirst=year)
         return found
 
     try:
@@ -78,6 +78,8 @@ def _clock_readings(clock: str, text: str, dayfirst: bool | None) -> list[dateti
     if one != other or (one.tzinfo and re.search("[a-z][+-]", clock, re.IGNORECASE)):
         raise InputError(f"The time '{text}' is not whole, or not clear: {_WRITE}.")
     days = list(dict.fromkeys({None: [one, swapped], False: [one], True: [swapped]}[dayfirst]))
+    if re.match(r"\d\d-\d\d-\d\d\b", clock):  # the year may be at either end
+        days = list(dict.fromkeys([*days, read(one, False, year=True)]))
     has_hour = read(datetime(2000, 1, 1, 23), False).hour == one.hour
     return days if has_hour else [*days, *(day.replace(hour=23, minute=59) for day in days)]
 

@@ -21,14 +21,14 @@ def command(folder: Path, roster: Path | None, solutions: bool | None, as_json: 
     FOLDER is a graded class's or an exam's. Nothing is graded.
     """
     from lis640.gradebook.opening import open_grades
-    from lis640.intake.rosters import read_roster
+    from lis640.intake.rosters import roster_after
     from lis640.publish.grades import publish
 
     from ._summary import show
 
     with open_grades(folder) as book:
         if roster:
-            book.set_fact("roster", read_roster(roster))
+            book.set_fact("roster", roster_after(book.roster, roster))
             book.set_fact("roster given", True)
         if solutions is not None:
             book.set_fact("solutions", solutions)

@@ -92,7 +92,7 @@ class _Index:
             numbered = by_id if not receipt.aliases else _found(self.ids, receipt.aliases)
             return [person for person in numbered if self._bears_name(person, receipt.name)]
         if receipt.lms and receipt.lms == self.lms:
-            return by_id
+            return self._among_readings(receipt, by_id) if receipt.other_ids else by_id
         by_id = by_id or _found(self.aliases, map(id_key, (receipt.id, *receipt.aliases)))
         by_name = self.names.get(fold(receipt.name or receipt.id), [])
         both = [person for person in by_id if person in by_name]
@@ -101,6 +101,13 @@ class _Index:
         if receipt.name and by_id and by_name:
             return both or by_id + by_name
         return by_id or by_name or ([] if receipt.lms else self._within(receipt.id))
+
+    def _among_readings(self, receipt: Receipt, by_id: list[Person]) -> list[Person]:
+        """The name decides. A group's cannot, but the end of a longer number is no proof."""
+        found = by_id + _found(self.ids, receipt.other_ids)
+        named = [person for person in found if self._bears_name(person, receipt.name)]
+        is_cut = any(other.endswith(receipt.id) for other in receipt.other_ids)
+        return named or ([] if is_cut else found)
 
     def _bears_name(self, person: Person, name: str) -> bool:
         """Under blind marking, both say only "Participant". An old Moodle puts the group first."""
@@ -116,9 +123,9 @@ class _Index:
         words = re.split(r"[\s_()-]+", stem)[:12]
         ids = [id_key(word) for word in words if len(word) >= MIN_ID_IN_NAME]
         spans = [(i, j) for i in range(len(words)) for j in range(i + 2, len(words) + 1)]
-        return _found(self.aliases, ids) or _found(
-            self.names, (fold("".join(words[i:j])) for i, j in spans)
-        )
+        by_id = _found(self.aliases, ids)
+        by_name = _found(self.names, (fold("".join(words[i:j])) for i, j in spans))
+        return [person for person in by_id if person in by_name] or by_id + by_name
 
 
 def _found(index: dict[str, list[Person]], keys: Iterable[str]) -> list[Person]:

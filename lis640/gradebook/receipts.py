@@ -20,6 +20,7 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
     lms: Lms = ""
     name: str = ""
     aliases: tuple[str, ...] = ()  # such as an email address
+    other_ids: tuple[str, ...] = ()  # whose it is, if its name is read in another way
     order: int = 0  # higher for a later attempt, where the LMS tells
     submitted: datetime | None = None
     flagged_late: bool = False
@@ -39,6 +40,8 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
     # From filing it.
     page: str = ""  # the stem of its feedback page
     owner: str = ""  # who handed it in, as the id that an exam's paper was built for
+    group: str = ""  # the Moodle group whose work it is
+    stale_time: str = ""  # what Moodle's worksheet gave for the work that it replaced
     handed_as: str = ""  # the id that an exam's notebook came under
     earlier: tuple[str, ...] = ()  # the digests that it replaced
     rivalry: str = ""  # what to know of another submission under the same id

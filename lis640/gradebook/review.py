@@ -10,6 +10,7 @@ from lis640.assessment.model import WrittenTask
 from lis640.gradebook.groups import group_id
 from lis640.gradebook.ledger import HandMark, Seen
 from lis640.gradebook.marks import Decision, Mark, is_same_score, rescaled
+from lis640.gradebook.receipts import Receipt
 from lis640.render.words import first_few
 from lis640.student.answers import UNREADABLE
 
@@ -67,6 +68,7 @@ def _of_submission(student: "Standing") -> Iterator[Doubt]:
     is_all_by_hand = all(mark.decision.fixed_by for mark in student.marks.values())
     yield Doubt(student.problem, holds=student.status == "unreadable" and not is_all_by_hand)
     yield Doubt(receipt.crowd, holds=True)
+    yield Doubt(_whose(student, receipt), holds=True)
     if student.lateness.doubt and student.earned:
         cure = "Give the time with: adjust ID --submitted TIME, or in a roster column `submitted`."
         yield Doubt(f"{student.lateness.doubt} {cure}", holds=True)
@@ -78,6 +80,17 @@ def _of_submission(student: "Standing") -> Iterator[Doubt]:
     if receipt.notes and not is_right and student.submission:
         unread = " ".join(first_few(student.submission.notes, MAX_NAMED))
         yield Doubt(unread and f"A file that may hold answers was not read. {unread}", holds=True)
+
+
+def _whose(student: "Standing", receipt: Receipt) -> str:
+    roster, person = student.among.roster, student.person
+    if receipt.other_ids and not (roster and roster.lms == "Canvas"):
+        others = " or ".join(receipt.other_ids)
+        return f"Its name also reads as user {others}'s. Pass Canvas's gradebook as --roster."
+    is_listed = receipt.group and roster and person and roster.lms == "Moodle"
+    if is_listed and roster and person not in roster.members_of(receipt.group):
+        return f"It is the work of {receipt.group}, and the worksheet no longer has them in it."
+    return ""
 
 
 def _of_tasks(student: "Standing") -> Iterator[Doubt]:

@@ -27,6 +27,7 @@ Status = Literal["graded", "unreadable", "ungraded", "missing"]
 _LATE_ON_CANVAS = (
     "Canvas marks it late, but its downloads do not say how late. SpeedGrader shows the time."
 )
+_STALE = "The worksheet's time is that of the work which this replaced. Pass a fresh worksheet."
 
 
 @dataclass(eq=False)
@@ -66,7 +67,8 @@ class Standing:
         """Every id and name that a person might use for this student."""
         ids = [self.id, *(self.receipt.aliases if self.receipt else ())]
         ids += [self.person.id, *self.person.aliases] if self.person else []
-        return {*map(id_key, ids), *name_keys(self.name)}
+        group = name_keys(self.receipt.group) if self.receipt and self.receipt.group else ()
+        return {*map(id_key, ids), *name_keys(self.name), *group}
 
     @property
     def digest(self) -> str:
@@ -180,6 +182,8 @@ class Standing:
             e.time for e in self.entries if isinstance(e, HandedIn) and e.response == self.digest
         ]
         if not given and (roster := self.among.roster) and self.person and self.person.submitted:
+            if self.receipt and self.receipt.stale_time == self.person.submitted:
+                raise InputError(_STALE)
             return readings_of(self.person.submitted, policy.zone, roster.dayfirst)
         downloaded = self.receipt.submitted if self.receipt else None
         return given[-1:] or ([downloaded] if downloaded else [])

@@ -21,7 +21,7 @@ _NOTICE_NAME = re.compile(r"Name: *(?P<name>.*) \((?P<login>[^()]+)\)")
 def lms_receipts(
     uploads: Iterable[LmsFile], files: Mapping[str, bytes], known: Collection[str]
 ) -> list[Receipt]:
-    """`known` are the ids of students who have handed in before."""
+    """`known` are the ids of the roster, and of students who have handed in before."""
     owners: dict[tuple[str, str], list[LmsFile]] = defaultdict(list)
     for upload in uploads:
         owners[upload.lms, upload.owner].append(upload)
@@ -43,6 +43,7 @@ def _receipt(uploads: list[LmsFile], files: Mapping[str, bytes]) -> Receipt:
         {_importable(upload, kept): upload.path for upload in kept},
         newest.lms,
         newest.name,
+        other_ids=min((upload.other_owners for upload in uploads), key=len),
         order=newest.order,
         submitted=newest.time,
         flagged_late=newest.late,
@@ -74,15 +75,23 @@ def _blackboard(uploads: list[LmsFile], files: Mapping[str, bytes], title: str) 
     doubts = receipt.doubts
     if (attempts := len({upload.order for upload in uploads})) > 1:
         doubts += (f"Of {attempts} attempts, the newest with code that can be read was graded.",)
+        with suppress(InputError):  # handing in the same work again makes nobody late
+            same = _contents(uploads, newest, files)
+            first = min(at for at in {newest, *orders} if _contents(uploads, at, files) == same)
+            receipt = replace(receipt, submitted=next(u.time for u in uploads if u.order == first))
     return replace(receipt, id=login, name=name, doubts=doubts)
+
+
+def _contents(uploads: list[LmsFile], order: int, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {u.file: files[u.path] for u in uploads if u.file and u.order == order}
 
 
 def _blackboard_title(owners: list[str], known: Collection[str]) -> str:
     """What all of `<title>_<login>` start with, though both parts may hold underscores."""
     shared = os.path.commonprefix(owners)
     titles = [shared[: found.end()] for found in re.finditer("_", shared)]
-    fitting = (t for t in titles if any(owner.removeprefix(t) in known for owner in owners))
-    return next(fitting, titles[-1] if titles else "")
+    fits = {title: sum(owner.removeprefix(title) in known for owner in owners) for title in titles}
+    return max(fits, key=fits.__getitem__) if any(fits.values()) else "".join(titles[-1:])
 
 
 def _kept_apart(receipts: list[Receipt]) -> Iterator[Receipt]:

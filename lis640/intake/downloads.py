@@ -65,7 +65,8 @@ def open_download(
     ids = {receipt.id for receipt in earlier}
     listed = {person.id for person in roster.people} if roster and roster.lms == "Canvas" else set()
     named = without_look_alikes(lms_files(files, ids | listed), files, ids)
-    receipts = lms_receipts(named, files, ids)
+    logins = {key for p in roster.people for key in (p.id, *p.aliases)} if roster else set()
+    receipts = lms_receipts(named, files, ids if any(r.lms for r in earlier) else ids | logins)
     rest = _beside({upload.path for upload in named}, files)
     taken = {receipt.id for receipt in receipts}
     for receipt in plain_receipts(rest, known, files):

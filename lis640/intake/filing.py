@@ -23,9 +23,17 @@ from lis640_grader.reading import Code, Submission
 class Filing:
     """The receipts of a gradebook while more are added. Use it within one transaction."""
 
-    def __init__(self, book: Gradebook, assessment: Assessment) -> None:
+    def __init__(
+        self, book: Gradebook, assessment: Assessment, given: Roster | None = None
+    ) -> None:
+        """`given` becomes the roster."""
         self.book, self.assessment, self.receipts = book, assessment, book.receipts()
-        self.dropped = {student.id for student in Standings(book).dropped}
+        before = Standings(book)
+        self.dropped = {student.id for student in before.dropped}
+        is_timed = before.roster and before.roster.lms == "Moodle"
+        self._times = {s.id: s.person.submitted for s in before.students if s.person and is_timed}
+        if given:
+            book.set_fact("roster", given)
         self._stems = {receipt.page.casefold() for receipt in self.receipts.values()}
         self._roster = roster = book.roster
         self._groups = {
@@ -89,7 +97,9 @@ class Filing:
         own = []
         for person in group_members(receipt, self._roster) if self._roster else ():
             id = f"{person.id} ({receipt.name})" if person.id in self._groups else person.id
-            own.append(replace(receipt, id=id, name=person.name, aliases=(person.id,)))
+            own.append(
+                replace(receipt, id=id, name=person.name, aliases=(person.id,), group=receipt.name)
+            )
         return own or [receipt]
 
     def _split_stored_groups(self) -> None:
@@ -130,7 +140,8 @@ class Filing:
         if not stored.problem and (flaw := arrived.problem or self._flaw(stored, arrived)):
             stays = f"A later submission is no use, so the earlier one counts. {flaw}"
             return replace(stored, rivalry=stays)
-        arrived = replace(arrived, earlier=(*stored.earlier, stored.digest))
+        earlier, stale = (*stored.earlier, stored.digest), self._times.get(stored.id, "")
+        arrived = replace(arrived, earlier=earlier, stale_time=stale)
         if lost := sorted(self._answers(stored).keys() - self._answers(arrived).keys()):
             lacks = f"It replaced a submission that also answered {', '.join(lost)}."
             return replace(arrived, rivalry=lacks, disputed=True)
@@ -181,7 +192,7 @@ def _again(stored: Receipt, arrived: Receipt) -> Receipt:
         disputed=stored.disputed or arrived.disputed,
         **{
             name: getattr(stored, name)
-            for name in ("received", "earlier", "notes", "paper", "failure")
+            for name in ("received", "earlier", "stale_time", "notes", "paper", "failure")
         },
     )
 

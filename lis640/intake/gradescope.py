@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -49,7 +49,8 @@ def _keys_of(receipt: Receipt) -> list[str]:
     """An export of single files is keyed by their names, and one of folders by theirs."""
     if receipt.lms == "Gradescope":
         return [f"submission_{receipt.id}", receipt.id]
-    return [] if receipt.lms else [*{_key(path) for path in receipt.files.values()}]
+    paths = [] if receipt.lms else sorted(receipt.files.values())
+    return [*(path.partition("/")[0] for path in paths), *map(_key, paths)]
 
 
 def _key(path: str) -> str:
@@ -92,4 +93,5 @@ def _metadata(files: Mapping[str, bytes]) -> dict[str, _Entry]:
                 entries |= msgspec.convert(yaml.load(files[path], loader) or {}, dict[str, _Entry])
             except (yaml.YAMLError, msgspec.ValidationError) as error:
                 raise InputError(f"{path} is not as Gradescope writes it: {error}") from None
-    return {_key(name): entry for name, entry in entries.items()}
+    stems = Counter(map(_key, entries))
+    return {_key(name): entries[name] for name in entries if stems[_key(name)] == 1} | entries

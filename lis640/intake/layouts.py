@@ -45,6 +45,7 @@ class LmsFile:
     order: int = 0
     time: datetime | None = None
     late: bool = False
+    other_owners: tuple[str, ...] = ()
 
 
 def lms_files(paths: Collection[str], known: Collection[str] = ()) -> list[LmsFile]:
@@ -102,11 +103,21 @@ def _canvas(paths: Iterable[str], known: Collection[str]) -> Iterator[LmsFile]:
     folders = defaultdict(list)
     for found in readings:
         upload = max(found, key=fit)
+        as_likely = (other for other in found if fit(other)[1:] >= fit(upload)[1:])
+        rivals = (other.owner for other in as_likely if _could_replace(other, upload))
+        upload = replace(upload, other_owners=tuple(rivals))
         is_a_file = bool(_canvas_names(upload.path, posixpath.basename(upload.path)))
         folders[upload.path.rpartition("/")[0] if is_a_file else ""].append(upload)
     for folder, found in folders.items():
         if _canvas_could_make(found) and (not folder or len({u.owner for u in found}) > 1):
             yield from found
+
+
+def _could_replace(other: LmsFile, chosen: LmsFile) -> bool:
+    """A quiz's id is as long as it can be. Elsewhere, Canvas has more uploads than users."""
+    if other.order == chosen.order:
+        return len(other.owner) > len(chosen.owner)
+    return other.owner != chosen.owner and len(str(other.order)) >= len(other.owner)
 
 
 def _canvas_readings(path: str) -> list[LmsFile]:

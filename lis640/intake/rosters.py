@@ -16,6 +16,8 @@ from lis640.assessment.roster import (
     id_key,
     maximum_column,
 )
+from lis640.gradebook.linking import link
+from lis640.gradebook.receipts import Receipt
 from lis640.storage.spreadsheets import Rows, read_sheets
 from lis640_grader.errors import InputError
 
@@ -39,6 +41,24 @@ MAX_TITLE_ROWS = 30
 def read_roster(path: Path) -> Roster:
     sheets, warning = read_sheets(path)
     return replace(_among(path, sheets), warning=warning)
+
+
+def roster_after(stored: Roster | None, path: Path) -> Roster:
+    """A list of times adds to an LMS's list, which the upload and its excuses depend on."""
+    given = read_roster(path)
+    timed = [Receipt(p.id, name=p.name, aliases=p.aliases) for p in given.people if p.submitted]
+    if not (stored and stored.lms and timed) or given.lms:
+        return given
+    links, times = link(timed, stored), {}
+    for person in (person for person in given.people if person.submitted):
+        if not (found := links[person.id].person):
+            raise InputError(
+                f"{path} gives a time for '{person.id}', which is not one student of the "
+                f"{stored.lms} roster. Use the id that grades.csv has."
+            )
+        times[found] = person.submitted
+    people = (replace(p, submitted=times.get(p, p.submitted)) for p in stored.people)
+    return replace(stored, people=tuple(people))
 
 
 def _among(path: Path, sheets: list[Rows]) -> Roster:
@@ -122,9 +142,12 @@ def _meanings(rows: Rows, lms: Lms) -> tuple[list[int], list[int], list[int]]:
     if lms == "Moodle":
         ids, names = list(dict.fromkeys([0, *ids])), names or [1]
         after = range((maximum_column(rows) or len(header)) + 1, len(header))
-        times = columns(header, "lastmodifiedsubmission") or [
-            index for index in after if any(re.search(r"\d:\d\d", row[index]) for row in rows)
-        ]
+        times += (
+            columns(header, "lastmodifiedsubmission")
+            or [index for index in after if any(re.search(r"\d:\d\d", row[index]) for row in rows)][
+                :1
+            ]
+        )
     return ids, names, times
 
 
@@ -150,7 +173,7 @@ def _people(rows: Rows, lms: Lms) -> Iterator[Person]:
             continue
         if lms == "Moodle":
             keys[0] = PARTICIPANT.sub(r"\2", keys[0])
-        submitted = row[times[0]].strip("-") if times else ""
+        submitted = next(filter(None, (row[at].strip("-") for at in times)), "")
         yield Person(keys[0] if keys else name, name, tuple(keys[1:]), submitted, number)
 
 

@@ -11,7 +11,7 @@ from lis640.gradebook.book import Gradebook
 from lis640.intake.answer_sheets import SUFFIXES
 from lis640.intake.downloads import open_download
 from lis640.intake.filing import Filing
-from lis640.intake.rosters import read_roster
+from lis640.intake.rosters import roster_after
 from lis640.intake.sheet_filing import file_sheet
 from lis640.intake.submissions import read_submissions
 from lis640.marking.updating import set_up, update
@@ -54,7 +54,7 @@ def grade_exam(
     own = [folder / INSTRUCTOR, *filter(None, [roster]), *map(Path, exam.private)]
     # Notebooks first, since a mark on a sheet may be for an answer in one.
     sheets, doubts = [path for path in answers if _is_sheet(path)], []
-    given, downloads = read_roster(roster) if roster else None, []
+    given, downloads = roster_after(book.roster, roster) if roster else None, []
     for path in (path for path in answers if path not in sheets):
         earlier = [receipt for receipt in book.receipts().values() if receipt.files]
         download = open_download(path, own, earlier, roster=given or book.roster or exam.roster)
@@ -63,12 +63,13 @@ def grade_exam(
     with book.transaction():
         if given:
             book.set_fact("roster given", True)
-            book.set_fact("roster", given)
         elif exam.roster and not book.fact("roster given", bool):
             book.set_fact("roster", exam.roster)
         set_up(book, exam, BASIS)
         for path, arrivals in downloads:
-            Filing(book, exam).receive(arrivals, path)
+            Filing(book, exam, given).receive(arrivals, path)
+        if given:
+            book.set_fact("roster", given)
         doubts += [remark for path in sheets for remark in file_sheet(book, exam, path, by)]
         if not book.receipts():
             raise InputError("No answers have been handed in. Name a folder, a zip or a sheet.")

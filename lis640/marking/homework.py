@@ -12,7 +12,7 @@ from lis640.gradebook.receipts import Receipt, decoded
 from lis640.gradebook.standings import Standings
 from lis640.intake.downloads import open_download
 from lis640.intake.filing import Filing
-from lis640.intake.rosters import read_roster
+from lis640.intake.rosters import roster_after
 from lis640.intake.submissions import DEFINITION, read_submissions
 from lis640.intake.whose import read_one_student
 from lis640.marking.updating import mixing, refuse_mixing, set_up, update
@@ -38,7 +38,7 @@ def grade_homework(book: Gradebook, request: Request, workers: Workers) -> tuple
     """Returns how many students had to be graded, and doubts about no one of them."""
     source, known = request.source, request.source.course.listings
     _, seed, chosen = source.late_policy, _seed(book, request), source.chosen(request.only)
-    roster = read_roster(request.roster) if request.roster else None
+    roster = roster_after(book.roster, request.roster) if request.roster else None
     if not request.regrade:
         refuse_mixing(book, source.outline, str(seed))
     if not request.whole_class:
@@ -60,9 +60,7 @@ def grade_homework(book: Gradebook, request: Request, workers: Workers) -> tuple
         set_up(book, assessment, basis)
         if request.regrade:
             _start_anew(book)
-        if roster:
-            book.set_fact("roster", roster)
-        Filing(book, assessment).receive(arrivals, download.path)
+        Filing(book, assessment, roster).receive(arrivals, download.path)
     advice = set() if chosen else {a for work in new.values() for a in handout_advice(work)}
     return update(book, assessment, workers), [*download.doubts, *sorted(advice)]
 
