@@ -41,7 +41,7 @@ class Receipt(Struct, frozen=True, omit_defaults=True):
     page: str = ""  # the stem of its feedback page
     owner: str = ""  # who handed it in, as the id that an exam's paper was built for
     group: str = ""  # the Moodle group whose work it is
-    stale_time: str = ""  # what Moodle's worksheet gave for the work that it replaced
+    stale_time: str = ""  # the time that an LMS's roster gave for the work that it replaced
     handed_as: str = ""  # the id that an exam's notebook came under
     earlier: tuple[str, ...] = ()  # the digests that it replaced
     rivalry: str = ""  # what to know of another submission under the same id

@@ -27,7 +27,7 @@ Status = Literal["graded", "unreadable", "ungraded", "missing"]
 _LATE_ON_CANVAS = (
     "Canvas marks it late, but its downloads do not say how late. SpeedGrader shows the time."
 )
-_STALE = "The worksheet's time is that of the work which this replaced. Pass a fresh worksheet."
+_STALE = "The roster's time is that of the work which this replaced."
 
 
 @dataclass(eq=False)

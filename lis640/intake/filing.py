@@ -30,7 +30,7 @@ class Filing:
         self.book, self.assessment, self.receipts = book, assessment, book.receipts()
         before = Standings(book)
         self.dropped = {student.id for student in before.dropped}
-        is_timed = before.roster and before.roster.lms == "Moodle"
+        is_timed = before.roster and before.roster.lms
         self._times = {s.id: s.person.submitted for s in before.students if s.person and is_timed}
         if given:
             book.set_fact("roster", given)

@@ -46,19 +46,27 @@ def read_roster(path: Path) -> Roster:
 def roster_after(stored: Roster | None, path: Path) -> Roster:
     """A list of times adds to an LMS's list, which the upload and its excuses depend on."""
     given = read_roster(path)
-    timed = [Receipt(p.id, name=p.name, aliases=p.aliases) for p in given.people if p.submitted]
-    if not (stored and stored.lms and timed) or given.lms:
+    if not (stored and stored.lms):
         return given
-    links, times = link(timed, stored), {}
-    for person in (person for person in given.people if person.submitted):
-        if not (found := links[person.id].person):
-            raise InputError(
-                f"{path} gives a time for '{person.id}', which is not one student of the "
-                f"{stored.lms} roster. Use the id that grades.csv has."
-            )
-        times[found] = person.submitted
-    people = (replace(p, submitted=times.get(p, p.submitted)) for p in stored.people)
-    return replace(stored, people=tuple(people))
+    if given.lms == stored.lms:  # an added time holds until the LMS's own changes
+        own = {(person.id, person.submitted) for person in _people(stored.rows, stored.lms)}
+        same = {person.id for person in given.people if (person.id, person.submitted) in own}
+        return _with_times(given, {p.id: p.submitted for p in stored.people if p.id in same})
+    if given.lms or not (timed := [person for person in given.people if person.submitted]):
+        return given
+    links = link([Receipt(p.id, name=p.name, aliases=p.aliases) for p in timed], stored)
+    times = {found.id: p.submitted for p in timed if (found := links[p.id].person)}
+    if strangers := [person.id for person in timed if not links[person.id].person]:
+        raise InputError(
+            f"{path} gives a time for '{strangers[0]}', which is not one student of the "
+            f"{stored.lms} roster. Use the roster_id that grades.csv has."
+        )
+    return _with_times(stored, times)
+
+
+def _with_times(roster: Roster, times: dict[str, str]) -> Roster:
+    people = (replace(p, submitted=times.get(p.id, p.submitted)) for p in roster.people)
+    return replace(roster, people=tuple(people))
 
 
 def _among(path: Path, sheets: list[Rows]) -> Roster:

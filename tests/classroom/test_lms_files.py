@@ -190,3 +190,78 @@ def test_a_folder_of_two_students_has_no_grade_until_someone_has_looked(
     assert [row["score"] for row in rows(tmp_path / "out/grades.csv")] == ["2", ""]
     lis640("adjust", "out", "section", "--seen", cwd=tmp_path)
     assert [row["score"] for row in rows(tmp_path / "out/grades.csv")] == ["2", "2"]
+
+
+@pytest.mark.parametrize(
+    ("groups", "folder", "members"),
+    [
+        (["Group 1.1", "Group 11"], "Group 1.1", ["1"]),
+        (["Group 1.2", "Group 11"], "Group 1.1", []),
+        (["200", "201"], "200", ["1"]),
+        (["A", "B"], "B", ["2"]),
+        (["", ""], "Sample One", []),
+        (["R&D: a_b", "C"], "RD a b", ["1"]),
+    ],
+)
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Identifier,Full name,Group,Grade,Maximum Grade,Online text,Feedback comments",
+        "ID,Vollständiger Name,Gruppe,Bewertung,Bestwertung,Texteingabe online,Feedback",
+    ],
+)
+def test_a_group_is_found_in_its_own_column_as_spelt(roster, header, groups, folder, members):
+    rows = "Participant 1,Sample One,{},,2.00,,B\nParticipant 2,Sample Two,{},,2.00,Sample One,"
+    listed = roster(f"{header}\n{rows.format(*groups)}")
+    assert [person.id for person in listed.members_of(folder)] == members
+
+
+def test_who_has_left_a_group_is_held(teams, pack, tmp_path):
+    teams("grade", "--roster", "sheet.csv")
+    pack(tmp_path, {"sheet.csv": WORKSHEET.replace("Three,Submitted,Team B", "Three,,Team C")})
+    assert "no longer has them" in teams("report", "out", "--roster", "sheet.csv")
+    assert teams.grades() == ["2", "1", ""]
+
+
+@pytest.mark.parametrize(
+    ("name", "people", "linked"),
+    [
+        ("team_101_102_5001_hw.py", "One,101,A\nTwo,102,A", None),
+        ("one_101_102_5001_hw.py", "One,101,A\nTwo,102,A", "101"),
+        ("team_2030_48214_9300418_hw.py", "One,48214,A", "48214"),
+        ("one12345_question_678_9012_hw.py", "Two,2345,A", None),
+    ],
+)
+def test_a_canvas_name_with_two_readings_is_not_guessed(
+    pack, roster, tmp_path, name, people, linked
+):
+    listed, path = roster(f"Student,ID,Section\n{people}"), pack(tmp_path / "d.zip", {name: F})
+    for known in (listed, None):
+        (found,) = link(open_download(path, roster=known).receipts, listed).values()
+        assert (found.person and found.person.id) == linked
+
+
+def test_without_the_gradebook_such_a_name_is_held(book, hand_in):
+    hand_in("2030", lms="Canvas", name="team", other_ids=("48214",))
+    assert [doubt.holds for doubt in publish(book).review] == [True]
+
+
+def test_blackboards_logins_and_repeated_attempts(pack, roster, tmp_path):
+    attempts = [("a_one", "01-30"), ("a_one", "02-02"), ("a_two", "02-02")]
+    files = {f"HW 1_{who}_attempt_2030-{day}-10-00-00_hw.py": F for who, day in attempts}
+    listed = roster("Username\na_one\na_two\none")
+    found = open_download(pack(tmp_path / "d.zip", files), roster=listed).receipts
+    assert [(r.id, r.submitted.day) for r in found] == [("a_one", 30), ("a_two", 2)]
+
+
+def test_gradescopes_files_with_one_stem_are_two_students(pack, tmp_path):
+    entry = '{}:\n  :submitters:\n  - {{":sid": {}}}\n'
+    metadata = entry.format("hw.py", "s1") + entry.format("hw.ipynb", "s2")
+    files = {"submission_metadata.yml": metadata, "hw.py": F, "hw.ipynb": "{}"}
+    found = open_download(pack(tmp_path / "d.zip", files)).receipts
+    assert [(r.id, *r.files) for r in found] == [("s1", "hw.py"), ("s2", "hw.ipynb")]
+
+
+def test_a_year_in_a_files_name_does_not_overrule_the_students_name(roster):
+    listed = roster("id,name\n2030,Sample One\n71,Sample Two")
+    assert not link([Receipt("Sample Two 2030")], listed)["Sample Two 2030"].person

@@ -9,6 +9,7 @@ from lis640.assessment.late import LateTable, late_policy
 from lis640.assessment.times import readings_of
 from lis640.gradebook.adjusting import Adjuster
 from lis640.gradebook.standings import Standings
+from lis640.intake.rosters import roster_after
 from lis640_grader.errors import InputError
 
 RULES = LateTable(percent_per_day=10)
@@ -162,3 +163,38 @@ def test_a_columns_other_dates_tell_its_order(book, hand_in, roster, due, time, 
     book.set_fact("roster", roster(f"id,submitted\ns1,{time}\ns2,{other}"))
     hand_in("s1")
     assert Standings(book).students[0].final_score == score
+
+
+def test_a_list_of_times_adds_to_canvass_gradebook(book, hand_in, due, tmp_path):
+    def give(text):
+        (path := tmp_path / "list.csv").write_text(text)
+        book.set_fact("roster", roster_after(book.roster, path))
+        return [student.final_score for student in Standings(book).students]
+
+    gradebook = "Student,ID,Section,Quiz 1 (2)\nOne,101,A,EX\nTwo,102,A,"
+    hand_in("101", lms="Canvas")
+    hand_in("102", 4, lms="Canvas", flagged_late=True)
+    assert give(gradebook) == [None, None]
+    assert give("id,submitted\n102,2030-02-01 09:30") == give(gradebook) == [None, 8.1]
+    with pytest.raises(InputError, match="'103'"):
+        give("id,submitted\n103,2030-02-01 09:30")
+    hand_in("102", lms="Canvas", flagged_late=True, order=2)
+    assert give(gradebook) == [None, None]  # that time was the earlier work's
+    assert give("id,submitted\n102,2030-02-02 09:30") == [None, 8]
+
+
+def test_an_override_counts_when_most_have_it(book, hand_in, roster, due):
+    header = "Identifier,Full name,Grade,Maximum Grade,Due date,Last modified (submission)"
+    row = "Participant 1,Sample One,,10,2030-02-03 23:59,2030-02-02 09:00"
+    book.set_fact("roster", roster(f"{header}\n{row}"))
+    hand_in("1", lms="Moodle", name="Sample One")
+    assert Standings(book).students[0].final_score == 10
+
+
+def test_an_extension_that_the_deadline_has_overtaken_costs_nothing():
+    policy = late_policy(date(2030, 2, 3), RULES, {})
+    assert policy.lateness([datetime(2030, 2, 2)], [datetime(2030, 2, 1)]).days == 0
+
+
+def test_a_short_year_may_come_first():
+    assert {reading.year for reading in readings_of("30-01-31 23:30")} == {2030, 2031}
