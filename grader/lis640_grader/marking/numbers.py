@@ -32,13 +32,20 @@ _PRINTED = [
     (r"\b(?:tensor|array)(?=\()", ""),
     (r"(?<=[\d.]) *(?:EE? *([-+]?) *|e(?: *([-+]))?)(?=\d)", r"e\1\2"),
 ]
+_POINT_ADVICE = "Write the decimal point as a full stop, and a product with *."
+_REMARK_ADVICE = "Give one number with nothing in brackets after it, or write a product with *."
+_EXPONENT = r"[({]?[-+]?\d+[)}]?"
+_TIMES_POWER_OF_TEN = r"e[-+]?\d| *\* *10 *\^"
+_LONE_NUMBER = r"[-+]?\d*(?:[.,](?P<places>\d+))?(?P<denominator> */ *\d+)?"
 # Each is arithmetic, but more likely a number in another notation.
 _DOUBTFUL = {
-    r"-?[\d.,]+ *(?:e *[-+]? +|(?:E\^\{?|exp *(?=[-+]))[-+]?)\d+\}?": EXPONENT_ADVICE,
-    r"-?\d[.,]\d+ *\* *10-\d+": EXPONENT_ADVICE,
+    r"-?[\d.,]+ *(?:e *[-+]? +|exp *[-+])\d+": EXPONENT_ADVICE,
+    rf"-?[\d.,]+ *(?:E *\^ *|[eE] *(?=[({{])){_EXPONENT}": EXPONENT_ADVICE,
+    rf"-?[1-9]\d*[.,]\d+ *e *\^ *{_EXPONENT}": EXPONENT_ADVICE,
     r"-?\d+ +\(?[1-9]\d*/\d+\)?": MIXED_NUMBER_ADVICE,
-    r"-?0\*\d+": "Write the decimal point as a full stop.",
+    r"-?0\*\d+": _POINT_ADVICE,
 }
+_DOUBTFUL_WITH_DECIMALS = {r"-?[\d.,]+ *\* *10 *(?:-\d+|\(-\d+\))": EXPONENT_ADVICE}
 _WITH_UNIT = r"[-\d.,'()*/^ ]*[\d.)]\s*(%|per ?cent|[a-zA-Z]+)\.?"
 _UNIT_NAMES = {"percent": "%", "per cent": "%", "kilobytes": "kb", "megabytes": "mb"}
 
@@ -58,11 +65,47 @@ def read_number(
         return Fraction(text.string)
     text = text.sub(_WORKING, "").sub(rf"(?i){_ROUGHLY}|{_CALLS}", "").stripped()
     text = _without_unit(text, unit).sub(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])", "*")
-    for pattern, advice in _DOUBTFUL.items():
-        if re.fullmatch(pattern, text.string):
-            raise Unreadable(advice, text.origins[0])
+    _refuse_other_notations(unbracketed(text.sub(r"\.$", "")), whole)
+    _refuse_remark(text, whole, unit)
     if len(listed := _filled(unbracketed(text).split(r"(?<=[\d.]), +(?=-?[\d.])"))) > 1:
         raise Unreadable("Give one number.", listed[1].origins[0])
+    return _worked_out(text, whole, forbidden)
+
+
+def _refuse_other_notations(text: TracedText, whole: bool) -> None:
+    for pattern, advice in (_DOUBTFUL if whole else _DOUBTFUL | _DOUBTFUL_WITH_DECIMALS).items():
+        if re.fullmatch(pattern, text.string):
+            raise Unreadable(advice, text.origins[0])
+    product = re.fullmatch(rf"-?\d+(\*)\d+(?:(?:{_TIMES_POWER_OF_TEN}).*)?", text.string)
+    if product and not whole and text.typed[text.origins[product.start(1)]] in "·⋅∙•":
+        raise Unreadable(_POINT_ADVICE, text.origins[product.start(1)])
+
+
+def _refuse_remark(text: TracedText, whole: bool, unit: str) -> None:
+    """In `0.75 (3/4)` the brackets restate the number, but in `2 (3+4)` they hold a factor."""
+    if percent := re.search("%" if unit == "%" else r"(?<=\d)% +[(\[]", text.string):
+        raise Unreadable("Give one number.", text.origins[percent.start()])
+    *before, remark = text.sub(r"\.$", "").split(r"(?<=[\d)}])(?=\s*[(\[])")
+    if not before or unbracketed(remark) == remark:
+        return
+    start = text.string.rindex(remark.string)
+    sides = [text.part(0, start).stripped(), unbracketed(remark)]
+    try:
+        first, second = (_worked_out(side, whole, ()) for side in sides)
+    except Unreadable:  # Such as log2 (8).
+        return
+    lone = [re.fullmatch(_LONE_NUMBER, side.string) for side in sides]
+    places = [len(n["places"] or "") for n in lone if n and not n["denominator"]]
+    agree = abs(first - second) * 2 * 10 ** min(places, default=9) <= 1
+    if text.string[start - 1].isspace():
+        is_remark = agree or bool(lone[1] and sides[0].string[-1].isdigit())
+    else:  # 0.5(1-0.5) and 0.5(0.5) are products, but 0.75(3/4) is hardly one.
+        is_remark = agree and all(lone) and len(places) == 1 and first.denominator > 1
+    if is_remark:
+        raise Unreadable(_REMARK_ADVICE, remark.origins[0])
+
+
+def _worked_out(text: TracedText, whole: bool, forbidden: Iterable[str]) -> Fraction:
     text = _without_separators(text, whole)
     formula = read_formula(text, [], forbidden, only_these=True)
     if formula.is_condition:
@@ -99,9 +142,10 @@ def _without_separators(text: TracedText, whole: bool) -> TracedText:
     run = rf"\d+(?:[.'_ {commas}]\d+)+"
     for match in reversed(list(re.finditer(run, text.string))):
         start, stop = match.span()
-        digits = _plain_digits(match[0], whole, text.origins[start])
+        is_mantissa = re.match(_TIMES_POWER_OF_TEN, text.string[stop:])
+        digits = _plain_digits(match[0], whole and not is_mantissa, text.origins[start])
         origins = text.origins[: start + len(digits)] + text.origins[stop:]
-        text = TracedText(text.string[:start] + digits + text.string[stop:], origins)
+        text = TracedText(text.string[:start] + digits + text.string[stop:], origins, text.typed)
     return text
 
 

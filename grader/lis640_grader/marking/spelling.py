@@ -68,6 +68,7 @@ class TracedText:
 
     string: str
     origins: tuple[int, ...]
+    typed: str
 
     def sub(self, pattern: str, replacement: str) -> "TracedText":
         string, origins, done = "", self.origins[:0], 0
@@ -77,10 +78,10 @@ class TracedText:
             origins += self.origins[done : match.start()]
             origins += (self.origins[match.start()],) * len(new)
             done = match.end()
-        return TracedText(string + self.string[done:], origins + self.origins[done:])
+        return TracedText(string + self.string[done:], origins + self.origins[done:], self.typed)
 
     def part(self, start: int, stop: int) -> "TracedText":
-        return TracedText(self.string[start:stop], self.origins[start : stop + 1])
+        return TracedText(self.string[start:stop], self.origins[start : stop + 1], self.typed)
 
     def stripped(self) -> "TracedText":
         start = len(self.string) - len(self.string.lstrip())
@@ -98,7 +99,8 @@ class TracedText:
 @functools.lru_cache(maxsize=4096)  # A class's papers repeat their options and answers.
 def respell(typed: str) -> TracedText:
     pieces = [(char, at) for at, piece in _ascii_pieces(typed) for char in piece]
-    text = TracedText("".join(char for char, _ in pieces), (*(at for _, at in pieces), len(typed)))
+    origins = (*(at for _, at in pieces), len(typed))
+    text = TracedText("".join(char for char, _ in pieces), origins, typed)
     for pattern, replacement in _REWRITES:
         text = text.sub(pattern, replacement)
     for macro in dict.fromkeys(re.findall(r"\\([a-zA-Z]+)", text.string)):
