@@ -16,6 +16,11 @@ from markdown_it.token import Token
 FORMULAS = INLINE, DISPLAYED = "formula", "displayed_formula"
 
 # No pattern looks past the next opening of its own kind, so that any text is read in linear time.
+_WORDLESS = r"""
+    (?: \\[a-zA-Z]++ | \\. | \{[^{}$`\n]*+\} | [a-zA-Z]++ (?= \( | [ ]= )
+      | (?! [a-zA-Z]{3} | \b(?:or|to|in|is|of|at|vs)\b ) [^$\\`\n] )++
+    (?<![(]) (?<![ ]\|[ ])
+"""
 _FORMULA = r"""
     (?P<displayed>
         \$\$ (?: [^$\\`] | \\. | \$(?!\$) )++ \$\$
@@ -30,12 +35,12 @@ _FORMULA = r"""
         \$ (?![\s)]) (?P<amount> [\d.] )?+ (?: [^$\\`\n] | \\. | \n(?![|\n]) )*+
         (?: (?<![\s($]) | (?<=\\\$) ) \$ (?(amount) (?!\d) )
     )
-    # With a space inside a dollar sign, plain words or a number beside it make it a price.
+"""
+# Any other is a price if it holds plain words, or has a number beside it and no LaTeX in it.
+_FORMULA += rf"""
   | (?P<spaced>
-        (?<!\d) (?<!\d[ ]) \$ (?! \) | [ ]\|[ ] | [\d.]++, )
-        (?: \\[a-zA-Z]++ | \\. | \{[^{}$`\n]*+\}
-          | (?! [a-zA-Z]{3} | \b(?:or|to|in|is|of|at|vs)\b ) [^$\\`\n] )++
-        (?<![(]) (?<![ ]\|[ ]) \$ (?! [\w\\] | [ ]\d )
+        (?<!\d) (?<!\d[ ]) \$ (?! \) | [ ]\|[ ] | [\d.]++, ) {_WORDLESS} \$ (?! [\w\\] | [ ]\d )
+      | \$ (?= [^$\\{{|\n]*+ (?: \\[a-zA-Z] | (?<=[_^]) \{{ ) ) {_WORDLESS} \$ (?!\\)
     )
 """
 _FORMULA_HERE = re.compile(_FORMULA, re.VERBOSE | re.DOTALL)
@@ -51,12 +56,25 @@ _SPAN = re.compile(
 _BAR, _BREAK = "\ufdd0", "\ufdd1"  # Unicode sets these aside for a program's own use
 _UNMASKED = str.maketrans({_BAR: "|", _BREAK: "\n"})
 
-_OPERAND = "0-9A-Za-zα-ωΑ-Ω$`"
-_OPERATOR = re.compile(rf"(?<=[{_OPERAND})\]}}²³])\*++(?=[{_OPERAND}(\[]|[-−.]\d)")
+_OPERAND = "0-9A-Za-zŷŵα-ωΑ-Ωϵℓ$`|‖"
+_SCRIPT = "²³¹ʰ-ˣᴬ-ᵪ⁰-ₜⱼ\u0300-\u036f"
+_OPERATOR = rf"""
+    (?: (?<=[{_OPERAND}{_SCRIPT})\]}}⌋⌉%′]) | (?<=\w') ) \*++ (?= [{_OPERAND}(\[⌊⌈√∂∇∑] | [-−.]\d )
+"""
+_ANY_SIZE = r"(?: (?<=[(\[,]) | (?<=,[ ]) ) \* (?=[,)\]])"
+_INDEX = r"(?<=[0-9A-Za-z)\]]) \[ (?! [^\[\]]*+ \]\( (?:https?|mailto): )"
 _STRESSED_START = re.compile(r"(?<![\w*)\]])(\*++)(?:[^\W\d_]++|\$[^$]++\$|`[^`]++`)\Z")
-_SPECIAL_NAME = re.compile(
-    r"__(?:init|call|len|[gs]et(?:item|attr)|iter|next|repr|str|main|name|enter|exit|eq|neg"
-    r"|[ri]?(?:add|sub|mul|matmul|truediv|pow))__"
+_SPECIAL_NAMES = [name for kind in (type, int, list) for name in dir(kind) if name[0] == "_"]
+_SPECIAL_NAME = rf"""
+    {"|".join(_SPECIAL_NAMES)}
+  | __ (?: [gs]et(?:attr)? | next | main | enter | exit | del | file | version | slots | all | array
+         | (?:deep)?copy | future | pycache | [ri]?(?:sub|matmul|truediv|pow) | [a-z]++_[a-z]++ ) __
+"""
+_NO_MARKUP = re.compile("|".join([_OPERATOR, _ANY_SIZE, _INDEX, _SPECIAL_NAME]), re.VERBOSE)
+_IMAGE = re.compile(
+    r"""!\[ (?P<description> [^\[\]]*+ ) \]
+    \( (?P<file> (?: [^\[\]()<>"\n] | \([\w ]*+\) )+? \.\w{3,4} ) (?: [ ]"[^"\[]*+" )? \)""",
+    re.VERBOSE,
 )
 _LONGEST_WORD = 40
 
@@ -89,7 +107,8 @@ def _parser(*without: str) -> MarkdownIt:
     parser.core.ruler.before("block", "mask", _mask)
     parser.core.ruler.after("block", "unmask", _unmask)
     parser.inline.ruler.before("escape", "formula", _formula)
-    parser.inline.ruler.before("emphasis", "no_emphasis", _no_emphasis)
+    parser.inline.ruler.before("emphasis", "no_markup", _no_markup)
+    parser.inline.ruler.after("image", "image_with_spaces", _image_with_spaces)
     return parser
 
 
@@ -137,10 +156,23 @@ def _one_line(tex: str) -> str:
     return re.sub(r"(?<!\\)\\$", "", tex)  # what is left of a last `\ `
 
 
-def _no_emphasis(state: StateInline, silent: bool) -> bool:
-    """`3*32*32`, `x**2` and `__init__` are text, but `**R**ectified` has its first letter bold."""
+def _image_with_spaces(state: StateInline, silent: bool) -> bool:
+    """CommonMark takes `![a](my net.png)` for text."""
+    if not (found := _IMAGE.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("image", "img", 0)
+        token.attrs = {"src": state.md.normalizeLink(found["file"].strip()), "alt": ""}
+        token.content = found["description"]
+        token.children = state.md.parseInline(token.content)[0].children
+    state.pos = found.end()
+    return True
+
+
+def _no_markup(state: StateInline, silent: bool) -> bool:
+    """`3*32*32`, `(N, *)`, `f[0](x)` and `__init__` are text, but `**R**ectified` has a bold R."""
     source, at = state.src, state.pos
-    if not (found := _OPERATOR.match(source, at) or _SPECIAL_NAME.match(source, at)):
+    if not (found := _NO_MARKUP.match(source, at)):
         return False
     start = _STRESSED_START.search(source, max(0, at - _LONGEST_WORD), at)
     if start and start[1] == found[0]:

@@ -71,6 +71,8 @@ def _markup(node: SyntaxTreeNode, images: Images) -> str:
 @functools.lru_cache(maxsize=20_000)
 def _formula(tex: str, written: str) -> str:
     try:
+        tex = re.sub(r"\\[bB]igg?[lrm]?(?![a-zA-Z])", "", tex)  # Typst sizes brackets itself
+        tex = re.sub(r"\\bm(?![a-zA-Z])", r"\\boldsymbol", tex)
         formula = tex2typst(_GROUPED.sub(_as_text, tex), frac_to_slash=False).strip()
     except (ValueError, RuntimeError) as error:
         raise broken_formula(written) from error

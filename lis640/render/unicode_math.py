@@ -23,9 +23,12 @@ _ASCII |= {"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "→": "->", "←"
 _ASCII |= {"∞": "inf", "∂": "d", "∇": "grad ", "√": "sqrt", "∑": "sum", "∏": "prod", "∈": " in "}
 _ASCII |= {"⌊": "floor(", "⌋": ")", "⌈": "ceil(", "⌉": ")", "…": "...", "⋯": "...", "°": " deg"}
 _ASCII |= {"Δ": "Delta", "Σ": "Sigma", "½": "1/2", "≪": "<<", "≫": ">>", "\u0303": "_tilde"}
+_ASCII |= {"\u0305": "_bar", "\u20d7": "_vec", "⇔": "<=>", "¬": "not ", "∧": " and ", "∨": " or "}
 _SPACE = "\u00a0"  # Wrapping would drop ordinary spaces that line a matrix up.
 _OPERATORS = "leq?|geq?|neq?|approx|cdot|times|odot|to|in|pm|gets|leftarrow|[rR]ightarrow|ln|log"
 _MALFORMED = (latexwalker.LatexWalkerError, AttributeError, IndexError, ValueError)
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_CALL = re.compile(rf"\\([a-zA-Z]+)((?:{_GROUP})+)")
 _GRID = re.compile("\x02(.*?)\x03")
 
 
@@ -92,7 +95,9 @@ def is_well_formed(latex: str) -> bool:
 def _to_text(latex: str, tolerant: bool = True) -> str:
     latex = re.sub(r"\\(?:begin|end)\{(?:equation|align|gather)(?:ed|\*)?\}", "", latex)
     latex = re.sub(r"(?<!\\)\^", r"\\raised ", re.sub(r"(?<!\\)_", r"\\lowered ", latex))
-    latex = re.sub(r"\\(?:left|right)(?![a-z])\.?|\\[bB]igg?[lr]?(?![a-z])", "", latex)
+    latex = re.sub(r"\\(?:left|right|middle)(?![a-z])\.?|\\[bB]igg?[lr]?(?![a-z])", "", latex)
+    latex = re.sub(r"\\operatorname\*", r"\\operatorname", latex)
+    latex = _CALL.sub(_with_braces_if_unknown, latex)
     latex = re.sub(r"(\\(?:raised|lowered) )(\\(?:text|math)\w*\{[^{}]*\})", r"\1{\2}", latex)
     # The space between two macros is lost, unless an empty group stands before it.
     latex = re.sub(rf"(\\(?:{_OPERATORS}))\s+(?=\\)", r"\1{} ", latex)
@@ -103,6 +108,13 @@ def _to_text(latex: str, tolerant: bool = True) -> str:
     text = re.sub(r"[ \t\n\r]+", " ", _WRITER.nodelist_to_text(nodes)).strip()
     text = _settled(text).replace("\x06", "; ").replace("\x07", "")
     return re.sub(r"(?<=[⌊⌈(∂∇‖]) (?![=<>+-])| (?=[⌋⌉)])", "", text).replace(" / ∂", "/∂")
+
+
+def _with_braces_if_unknown(call: re.Match[str]) -> str:
+    """Its arguments would otherwise run together with its name."""
+    if _SPELLINGS.get_macro_spec(call[1]) is not _UNKNOWN or call[1] in ("begin", "end"):
+        return f"\\{call[1]}{_CALL.sub(_with_braces_if_unknown, call[2])}"
+    return rf"\textbackslash{{}}{call[1]}" + re.sub(_GROUP, lambda g: rf"\{{{g[0]}\}}", call[2])
 
 
 def _stacked(text: str) -> list[str]:
@@ -148,11 +160,27 @@ def _fraction(node: Any) -> str:
     return f"\x04{text}\x05"
 
 
+def _root(node: Any) -> str:
+    *degree, radicand = _arguments(node)
+    if degree:
+        return f"\x04({radicand})^(1/{_bracketed(degree[0].strip('[]'), _ONE_FACTOR)})\x05"
+    return "√" + _bracketed(radicand, r"[\d.]+|\w|\0")
+
+
+def _accented(node: Any) -> str:
+    """A mark over one letter, or its name around more: the bar of x² is not the square of x̅."""
+    name, mark = _ACCENTS[node.macroname]
+    [text] = _arguments(node)
+    letter = re.fullmatch(rf"(\w)([{''.join(_LOWERED.values())}]*|_\w+)", text)
+    return f"{letter[1]}{mark}{letter[2]}" if letter else f"{name}({text})"
+
+
 def _settled(text: str) -> str:
     """Brackets each fraction that a factor follows: (1/2) x, which 1/2 x would leave in doubt."""
 
     def settle(match: re.Match[str]) -> str:
-        return match[1] if match[2] is None else f"({match[1]})"
+        is_divisor = match.string[: match.start()].rstrip().endswith("/")
+        return f"({match[1]})" if is_divisor or match[2] else match[1]
 
     while "\x04" in text:
         text = re.sub(r"\x04([^\x04\x05]*)\x05(?=(\s*[\w(\[∑√‖^\x02\x04])?)", settle, text)
@@ -184,7 +212,11 @@ def _cases(node: Any) -> str:
     return "{ " + ";  ".join(case(*row[:2]) for row in _rows(node)) + " }"
 
 
-_FRACTIONS = ("frac", "dfrac", "tfrac")
+def _laid_out(node: Any) -> str:
+    return _LAYOUTS[node.macroname].format(*_arguments(node))
+
+
+_FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac")
 _WRAPPERS: tuple[str, ...] = (
     "operatorname",
     "mathbf",
@@ -194,13 +226,29 @@ _WRAPPERS: tuple[str, ...] = (
     "texttt",
     "mathrm",
 )
-_WRAPPERS += ("boxed", "bm")
-_WORDS = "max min log ln exp tanh cosh sinh sin cos tan arg lim det".split()  # noqa: SIM905
+_WRAPPERS += ("boxed", "bm", "textsf", "mbox", "substack")
+_ACCENTS = {
+    **dict.fromkeys(["bar", "overline"], ("bar", "\u0305")),
+    **dict.fromkeys(["hat", "widehat"], ("hat", "\u0302")),
+    **dict.fromkeys(["tilde", "widetilde"], ("tilde", "\u0303")),
+    **dict.fromkeys(["vec", "overrightarrow"], ("vec", "\u20d7")),
+    "overleftarrow": ("backvec", "\u20d6"),
+    "underline": ("underline", "\u0332"),
+}
+_LAYOUTS = {
+    **dict.fromkeys(["binom", "dbinom", "tbinom"], "C({}, {})"),
+    **dict.fromkeys(["overset", "stackrel"], "{1}^({0})"),
+    **dict.fromkeys(["underbrace", "overbrace"], "({})"),
+    **{"underset": "{1}_({0})", "pmod": "(mod {})", "tag": " ({})"},
+    **{"xrightarrow": "-({})→", "xleftarrow": "←({})-"},
+}
+_WORDS = "max min log ln exp tanh cosh sinh sin cos tan arg lim det Pr dim".split()  # noqa: SIM905
 _SIGNS = {"le": "≤", "ge": "≥", "ne": "≠", "lt": "<", "gt": ">", "to": "→", "gets": "←"}
 _SIGNS |= {"lvert": "|", "rvert": "|", "vert": "|", "mid": "|", "lVert": "‖", "rVert": "‖"}
 _SIGNS |= {"|": "‖", "top": "⊤", "odot": "⊙", "sum": "∑", "prime": "′", "cdot": "·", "\\": "\x06"}
 _SIGNS |= {"quad": _SPACE * 2, "qquad": _SPACE * 4, "bmod": "mod", "displaystyle": "", "!": ""}
-_SIGNS |= {"Vert": "‖"}
+_SIGNS |= {"Vert": "‖", "iff": "⇔", "neg": "¬", "land": "∧", "lor": "∨", "coloneqq": ":="}
+_SIGNS |= {"colon": ":", "mod": "mod", "limits": "", "textstyle": ""}
 _SIGNS |= {"epsilon": "ε", "implies": "⇒", "lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉"}
 
 _GRAMMAR = latexwalker.get_default_latex_context_db()
@@ -209,7 +257,8 @@ _GRAMMAR.add_context_category(
     prepend=True,
     macros=[
         *(MacroSpec(name, "{{") for name in _FRACTIONS),
-        *(MacroSpec(name, "{") for name in ("raised", "lowered", *_WRAPPERS)),
+        *(MacroSpec(name, "{") for name in ("raised", "lowered", *_WRAPPERS, *_ACCENTS)),
+        *(MacroSpec(name, "{" * layout.count("{")) for name, layout in _LAYOUTS.items()),
     ],
 )
 _SPELLINGS = latex2text.get_default_latex_context_db()
@@ -223,16 +272,21 @@ _SPELLINGS.add_context_category(
         *(MacroTextSpec(name, sign, discard=True) for name, sign in _SIGNS.items()),
         MacroTextSpec("raised", lambda node: _scripted(_arguments(node)[0], _RAISED, "^")),
         MacroTextSpec("lowered", lambda node: _scripted(_arguments(node)[0], _LOWERED, "_")),
-        MacroTextSpec("sqrt", lambda node: "√" + _bracketed(_arguments(node)[-1], r"[\d.]+|\w|\0")),
+        *(MacroTextSpec(name, _accented) for name in _ACCENTS),
+        *(MacroTextSpec(name, _laid_out) for name in _LAYOUTS),
+        MacroTextSpec("sqrt", _root),
     ],
     environments=[
-        *(EnvironmentTextSpec(name, _matrix) for name in ("bmatrix", "pmatrix", "matrix")),
+        *(EnvironmentTextSpec(name, _matrix) for name in ("bmatrix", "pmatrix", "matrix", "array")),
+        EnvironmentTextSpec("vmatrix", lambda node: f"det{_matrix(node)}"),
+        EnvironmentTextSpec("Vmatrix", lambda node: f"‖{_matrix(node)}‖"),
         EnvironmentTextSpec("cases", _cases),
     ],
     specials=[latex2text.SpecialsTextSpec("&", "\x07"), latex2text.SpecialsTextSpec("''", "''")],
 )
 # A macro that has no spelling stays visible, where by default it would vanish.
-_SPELLINGS.set_unknown_macro_spec(MacroTextSpec("", lambda node: f"\\{node.macroname}"))
+_UNKNOWN = MacroTextSpec("", lambda node: f"\\{node.macroname}")
+_SPELLINGS.set_unknown_macro_spec(_UNKNOWN)
 _WRITER = LatexNodes2Text(
     latex_context=_SPELLINGS,
     strict_latex_spaces={"between-latex-constructs": True, "between-macro-and-chars": False},

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from lis640.assessment.written import labelled, read_label
 from lis640.course.questions import all_templates
-from lis640.render.images import MAX_BYTES, content_at, read_image
+from lis640.render.images import MAX_BYTES, content_at, image_names, read_image
 from lis640.render.markdown import FORMULAS, as_cell, found_in
 from lis640.render.mathml import check_formulas, mathml
 from lis640.render.notebook_markdown import notebook_markdown
@@ -46,6 +46,12 @@ def text_of(markup):
         "(a+b)*(c+d)*e",
         "2*(x+1)*3 and x[i]*y[i]*z",
         "α*β*γ",
+        "self.layers[0](x) and f(x)[i][j](y)",
+        "(N, *, H) or (*, H) and (3,*,*)",
+        "x₁*w₁ + x₂*w₂",
+        "|a|*|b|*|c|",
+        "f'*g + g'*h and x*√2*√3",
+        "__dict__, __class__ and __post_init__",
         "f(*args, **kwargs)",
         "__init__ and __call__",
         "$5 or $10",
@@ -76,6 +82,8 @@ def test_text_stays_as_written(text):
         ("(**not**), **$x$**", r"(<strong>not</strong>), <strong>\(x\)</strong>"),
         ("这是**重点**内容", "这是<strong>重点</strong>内容"),
         (r"\(x^2\), $ Wx + b $, 3$\times$3", r"\(x^2\), \(Wx + b\), 3\(\times\)3"),
+        (r"$5\times$5, 10 $ \times $ 3", r"\(5\times\)5, 10 \(\times\) 3"),
+        (r"$ ReLU(x) $, $5 \(\times\) $10", r"\(ReLU(x)\), $5 \(\times\) $10"),
         ("$5 for each ($x$)", r"$5 for each (\(x\))"),
         (r"$5\$$ and $2$", r"\(5\$\) and \(2\)"),
         ("$5 and `a$b`", "$5 and <code>a$b</code>"),
@@ -156,8 +164,9 @@ code
         "[a]: " + "b" * 9000 + "\n\n" + "[a] " * 2500,
         *(start * (19_000 // len(start)) for start in ("\\(", "$ {", "![", "`` ` ", "> ")),
         "$x$ " * 25_000,
+        *(start * (19_000 // len(start)) for start in ("![a](b ", "a[", "$ \\a f(")),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_hostile_response_takes_bounded_time_and_room(text):
     start = time.process_time()
@@ -172,6 +181,33 @@ def test_images_that_cannot_be_used(tmp_path):
     for name, words in faults.items():
         with pytest.raises(InputError, match=words):
             read_image(tmp_path, name)
+
+
+@pytest.mark.parametrize("file", ["my net.png", "figures/Screenshot 2 (1).PNG"])
+def test_an_images_name_may_hold_spaces(file):
+    assert image_names([f"See ![a]({file})."]) == [file.replace(" ", "%20")]
+    assert in_terminal(f"![a]({file})") == f"[Image: a, in {file}]"
+
+
+@pytest.mark.parametrize(
+    ("tex", "text"),
+    [
+        (r"\sqrt[3]{x}", "(x)^(1/3)"),
+        (r"\overline{x^2}-\overline{x}^2", "bar(x²)-x\u0305²"),
+        (r"\widehat{y_i}", "y\u0302ᵢ"),
+        (r"\binom{n}{k}", "C(n, k)"),
+        (r"a/\frac{b}{c}", "a/(b/c)"),
+        (r"\underbrace{a+b}_{c}", "(a+b)_c"),
+        (r"\begin{vmatrix}a&b\\c&d\end{vmatrix}", "det[a, b; c, d]"),
+        (r"\sqrt{\unheard{a}{b^2}}", r"√(\unheard{a}{b²})"),
+    ],
+)
+def test_a_formula_keeps_its_meaning_in_the_terminal(tex, text):
+    assert in_terminal(f"${tex}$") == text
+
+
+def test_paper_has_big_brackets_and_bold_symbols():
+    assert content(r"$\big(\bm{x}\big)$") == content(r"$(\boldsymbol{x})$")
 
 
 def test_a_photograph_is_turned_upright(tmp_path):
