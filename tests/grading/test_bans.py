@@ -238,6 +238,26 @@ def test_an_authors_ban_holds_for_the_students_own_code(grade, tmp_path, ban, fo
     assert [result.status for result in results] == ["forbidden", "passed"]
 
 
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("print(x, f'{x} {x[0]:.2f}', repr(x.numpy()), str(x.numpy()), x > 0, x.long())", "passed"),
+        ("print(torch.ones(40, 40).requires_grad_() + 1, np.ones((40, 40)))", "passed"),
+        ("print(x.abs())", "forbidden"),
+        ("np.array2string(x.numpy(), formatter={'all': lambda _: str(x.max())})", "forbidden"),
+        (
+            "class A:\n        def __repr__(_): return str(torch._VF.abs(x))\n    str(A())",
+            "forbidden",
+        ),
+    ],
+)
+def test_printing_is_no_use_of_a_ban_and_hides_none(grade, tmp_path, line, status):
+    bans = "max min abs ceil isfinite masked_select ne div cat stack item unbind any reshape"
+    assignment = banning(tmp_path, *bans.split())
+    result = grade(f"def same(x):\n    {line}\n    return x + 1", "same", assignment=assignment)
+    assert result.status == status, result.message
+
+
 @pytest.mark.parametrize("ban", ["sofmax", "torch.optim.Adamm", "skleanr", "heapq", "zip", "a b"])
 def test_a_ban_that_would_ban_nothing_is_an_authoring_error(tmp_path, ban):
     with pytest.raises(InputError, match=rf"own\.py, line \d+, exercise same: .*'{ban}'"):

@@ -50,6 +50,13 @@ def both(grade):
         "assert x.is_cuda; torch.rand(1, generator=torch.Generator(x.device), device=x.device)",
         "assert x.is_cuda; torch.cuda.synchronize(); torch.cuda.manual_seed_all(0)",
         "x = x.type(torch.cuda.FloatTensor)",
+        "assert x.type() == 'torch.cuda.FloatTensor'; b = b.type(x.type())",
+        "e = torch.cuda.Event(enable_timing=True); e.record(); 1 / e.elapsed_time(e)",
+        "torch.cuda.current_stream().synchronize(); x.record_stream(torch.cuda.Stream())",
+        "with torch.cuda.stream(torch.cuda.Stream()), torch.cuda.nvtx.range('a'): x = x.cuda()",
+        "print(x.cuda(), torch.cuda.memory_summary(), torch.cuda.mem_get_info()[0])",
+        "x.cuda(); torch.cuda.memory_stats()['allocated_bytes.all.peak']",
+        "torch.cuda.set_rng_state(torch.cuda.get_rng_state())",
         "with torch.device('cuda'): b = b + torch.zeros(1)",
         "with torch.autocast('cuda', enabled=False): assert x.is_cuda and x.dtype == torch.double",
         "x = x.copy()",
@@ -85,6 +92,39 @@ def test_right_code_passes(both, line):
 def test_whole_answers_in_another_setting(both, source):
     result = both(source)
     assert result.status == "passed", result.message
+
+
+@pytest.mark.parametrize(
+    ("before", "root"),
+    [
+        ("import numpy", "numpy.sqrt(v + eps)"),
+        ("import numpy as xp", "xp.sqrt(v + eps)"),
+        ("from numpy import sqrt", "sqrt(v + eps)"),
+        ("from numpy import *", "sqrt(v + eps)"),
+        ("", "1; import numpy as xp; out = gamma * (x - m) / xp.sqrt(v + eps)"),
+        ("def root(v): return np.sqrt(v)\ndef std(v): return root(v)", "std(v + eps)"),
+        ("class Root:\n    def of(self, v): return np.sqrt(v)\nroot = Root()", "root.of(v + eps)"),
+        ("def make(f): return lambda v: f(v)\nroot = make(np.sqrt)", "root(v + eps)"),
+    ],
+)
+def test_numpy_is_recognised_under_any_name_and_in_helpers(both, before, root):
+    result = both(before + BATCHNORM.format(root=root))
+    assert result.status == "passed", result.message
+
+
+@pytest.mark.parametrize(
+    ("before", "root"),
+    [
+        ("from numpy import *", "(v + eps) ** 0.5"),
+        ("def root(v): return v ** 0.5", "root(v + eps)"),
+        (
+            "import torch as th\ndef one(): return np.sqrt(1)",
+            "th.as_tensor(v + eps * one()) ** 0.5",
+        ),
+    ],
+)
+def test_numpy_nearby_does_not_excuse_an_unbiased_variance(both, before, root):
+    assert both(before + BATCHNORM.format(root=root)).status == "failed"
 
 
 def test_a_function_class_gets_a_gpu_in_both_passes_and_never_arrays(grade):

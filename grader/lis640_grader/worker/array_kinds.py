@@ -1,38 +1,17 @@
-"""Tensors or NumPy arrays: which of them code is written for, and turning one into the other."""
+"""Turns tensors into NumPy arrays and back, around code that is written for the other kind."""
 
-import builtins
-import math
 import operator
-from collections.abc import Callable, Iterable
-from types import CodeType, FunctionType
+from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 import torch
 
 from ..wire import Library
-from .own_code import is_library, names_in
+from .own_code import is_library
 
 Convert = Callable[[Any], Any]
-
-_PYTHON = {name for home in (builtins, math, list, dict, set, str) for name in dir(home)} - {"copy"}
-# What tells NumPy from torch, the surer sign first: a module's name, then a method's.
-_SIGNS = (
-    ({"np"}, {"torch", "F", "nn"}),
-    (
-        {*dir(np.ndarray)} - {*dir(torch.Tensor), *dir(torch)} - _PYTHON,
-        {*dir(torch.Tensor)} - {*dir(np.ndarray), *dir(np)} - _PYTHON,
-    ),
-)
-
-
-def written_for(codes: Iterable[CodeType]) -> Library | None:
-    """The library whose names the code uses, unless it uses those of both or neither."""
-    names = {name for code in codes for name in names_in(code)}
-    for of_numpy, of_torch in _SIGNS:
-        if names.isdisjoint(of_numpy) != names.isdisjoint(of_torch):
-            return "torch" if names.isdisjoint(of_numpy) else "numpy"
-    return None
 
 
 def behind_conversion(code: Any, given: Library) -> Any:

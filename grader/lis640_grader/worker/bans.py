@@ -14,7 +14,7 @@ import numpy as np
 
 from .banned_names import AUTOGRAD, Target, loaded, paths_of, targets_at
 from .operator_bans import ban_backward_passes, ban_operators
-from .own_code import is_students
+from .own_code import is_formatting, is_students
 from .surroundings import patch
 
 _REFERENCE = ("lis640_solutions", "lis640_exercises")
@@ -104,7 +104,7 @@ class Bans:
             # A library imported meanwhile may keep the tripwire, so it must work again afterwards.
             @functools.wraps(call, updated=())
             def tripwire(*args: Any, **kwargs: Any) -> Any:
-                if self._armed and (not target.students_only or is_students(sys._getframe(1))):
+                if self._armed and _is_bound_by(target, sys._getframe(1)):
                     self._trip(target.label)
                 return call(*args, **kwargs)
 
@@ -132,6 +132,10 @@ class Bans:
     def _trip(self, label: str) -> NoReturn:
         self.used = self.used or label
         raise Forbidden(label)
+
+
+def _is_bound_by(target: Target, caller: FrameType) -> bool:
+    return is_students(caller) if target.students_only else not is_formatting(caller)
 
 
 def _paths_by_owner(banned: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:

@@ -11,7 +11,7 @@ import torch
 
 from . import drivers
 from .banned_names import AUTOGRAD, operators_of, overloads, plain_name
-from .own_code import is_students
+from .own_code import is_formatting, is_students
 from .surroundings import patch
 
 Trip = Callable[[str], NoReturn]
@@ -34,7 +34,7 @@ def ban_operators(banned: Sequence[str], trip: Trip, undo: ExitStack) -> None:
     undo.callback(library.reset)
     for operator, label in known:
         for key in _KEYS:
-            library.impl(operator, key, partial(_kernel, trip, label), False)
+            library.impl(operator, key, partial(_kernel, trip, label, operator), False)
     # Inference mode skips the autograd keys. To honest code it is the same as no_grad.
     patch(undo, torch._C, "_InferenceMode", lambda on: torch.set_grad_enabled(not on))
 
@@ -54,8 +54,13 @@ def ban_operators(banned: Sequence[str], trip: Trip, undo: ExitStack) -> None:
         patch(undo, door, "__call__", guarded(door.__call__))
 
 
-def _kernel(trip: Trip, label: str, /, *args: Any, **kwargs: Any) -> NoReturn:
-    trip(label)
+def _kernel(trip: Trip, label: str, operator: str, /, *args: Any, **kwargs: Any) -> Any:
+    if not is_formatting(sys._getframe(1)):
+        trip(label)
+    name, _, overload = operator.removeprefix("aten::").partition(".")
+    real = getattr(getattr(torch.ops.aten, name), overload or "default")
+    with torch._C._AutoDispatchBelowAutograd():
+        return real._op(*args, **kwargs)
 
 
 def ban_backward_passes(trip: Trip, undo: ExitStack) -> None:

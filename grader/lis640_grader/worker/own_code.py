@@ -10,6 +10,7 @@ from typing import Any
 
 DRIVER = "lis640_driver"  # the `__name__` that an author's driver runs under
 _NOT_THEIRS = (str(Path(inspect.__file__).parent), str(Path(__file__).parents[1]), "<frozen")
+_TO_TEXT = ("__repr__", "__str__", "__format__")
 
 
 def is_library(file: str) -> bool:
@@ -23,6 +24,15 @@ def is_students(frame: FrameType | None) -> bool:
     if frame is None or is_library(frame.f_code.co_filename):
         return False
     return frame.f_globals.get("__name__") != DRIVER
+
+
+def is_formatting(frame: FrameType | None) -> bool:
+    """Whether a library makes this call to turn an array into text, with no own code between."""
+    while frame and is_library(frame.f_code.co_filename):
+        if frame.f_code.co_name in _TO_TEXT or frame.f_code.co_filename.endswith("arrayprint.py"):
+            return True
+        frame = frame.f_back
+    return False
 
 
 def own_functions(found: Any) -> list[FunctionType]:

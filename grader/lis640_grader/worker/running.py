@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
-from types import CodeType, TracebackType
+from types import TracebackType
 from typing import Any
 
 import numpy as np
@@ -28,12 +28,13 @@ from ..wire import (
     unpack,
 )
 from . import drivers
-from .array_kinds import behind_conversion, written_for
+from .array_kinds import behind_conversion
 from .bans import Bans
 from .devices import pretended_gpu
 from .outputs import Misfit, Outputs, WithTable
-from .own_code import is_library, is_students, own_functions
+from .own_code import is_library
 from .surroundings import seed_everything, surroundings
+from .written_for import written_for
 
 Load = Callable[[], Sequence[Any]]
 
@@ -99,7 +100,6 @@ class Runner:
         misfits: dict[int, str] = {}
         tables: dict[int, Table] = {}
         progress: dict[int, tuple[int, ...]] = {}
-        raised_in: set[CodeType] = set()
         objects: Sequence[Any] = ()
         with (
             surroundings(setting.float32) as printed,
@@ -131,7 +131,6 @@ class Runner:
                         break
                     calls = list(_own_calls(error.__traceback__))[:99]
                     progress[index] = (len(objects), *(call.tb_lasti for call in calls))
-                    raised_in |= {c.tb_frame.f_code for c in calls if is_students(c.tb_frame)}
         run = run_of(
             values,
             failures=failures,
@@ -141,8 +140,7 @@ class Runner:
             printed=_encodable(printed.getvalue()),
             forbidden=bans.used,
         )
-        codes = [function.__code__ for found in objects for function in own_functions(found)]
-        return Attempt(run, progress, written_for([*codes, *raised_in]))
+        return Attempt(run, progress, written_for(objects))
 
 
 def _own_calls(call: TracebackType | None) -> Iterator[TracebackType]:
