@@ -21,9 +21,7 @@ def prepare(message: bytes) -> None:
         for module in plan.preload:
             importlib.import_module(module)
         runner = _runners[plan.id] = Runner(plan)
-        _ = runner.arguments  # unpacked here, once for all students
-        with runner.bans.in_force():  # and the bans looked up
-            pass
+        runner.prepare()
     warm_up()
 
 

@@ -6,7 +6,7 @@ import importlib._bootstrap
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -15,7 +15,7 @@ import numpy as np
 from .banned_names import AUTOGRAD, Target, loaded, paths_of, targets_at
 from .operator_bans import ban_backward_passes, ban_operators
 from .own_code import is_formatting, is_students
-from .surroundings import patch
+from .undo import Undo, patch
 
 _REFERENCE = ("lis640_solutions", "lis640_exercises")
 _IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
@@ -43,11 +43,12 @@ class Bans:
         self._waiting: dict[str, list[tuple[str, str]]] = {}
         # Made once, in the warm process, for all students.
         self._tripwire = functools.cache(self._new_tripwire)
+        self._targets = functools.cache(self._find_targets)
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
         self.used, self._waiting = "", self._paths.copy()
-        with ExitStack() as undo:
+        with Undo() as undo:
             ban_operators(self.banned, self._trip, undo)
             if AUTOGRAD in self.banned:
                 ban_backward_passes(self._trip, undo)
@@ -63,7 +64,7 @@ class Bans:
             package = name.partition(".")[0]
             self._trip(f"the reference solutions ({package})" if package in _REFERENCE else name)
 
-    def _guard_imports(self, undo: ExitStack) -> None:
+    def _guard_imports(self, undo: Undo) -> None:
         """Refuses banned packages, and wires the banned names of one that arrives late."""
         statement, function = builtins.__import__, vars(importlib._bootstrap)["_gcd_import"]
 
@@ -88,16 +89,21 @@ class Bans:
         patch(undo, importlib._bootstrap, "_gcd_import", by_importlib)
         patch(undo, sys, "meta_path", [self, *sys.meta_path])
 
-    def _wire(self, undo: ExitStack) -> None:
-        owners = [owner for owner in self._waiting if loaded(owner) is not None]
-        paths = [each for owner in owners for each in self._waiting.pop(owner, ())]
-        # All are found before any is swapped, since aliases are known by identity.
-        for target in [target for path, ban in paths for target in targets_at(path, ban)]:
+    def _wire(self, undo: Undo) -> None:
+        owners = tuple(owner for owner in self._waiting if loaded(owner) is not None)
+        for owner in owners:
+            self._waiting.pop(owner, None)
+        for target in self._targets(owners):
             real = getattr(target.owner, target.name)
             if isinstance(real, type) and not real.__flags__ & _IMMUTABLE:
                 patch(undo, real, "__init__", self._tripwire(real.__init__, target))  # type: ignore[misc]
             else:
                 patch(undo, target.owner, target.name, self._tripwire(real, target))
+
+    def _find_targets(self, owners: tuple[str, ...]) -> list[Target]:
+        """All are found before any is swapped, since aliases are known by identity."""
+        paths = [each for owner in owners for each in self._paths[owner]]
+        return [target for path, ban in paths for target in targets_at(path, ban)]
 
     def _new_tripwire(self, real: Callable[..., Any], target: Target) -> Callable[..., Any]:
         def guarded(call: Callable[..., Any]) -> Callable[..., Any]:
@@ -116,7 +122,7 @@ class Bans:
                 setattr(tripwire, method, guarded(getattr(real, method)))
         return tripwire
 
-    def _watch_array_methods(self, undo: ExitStack) -> None:
+    def _watch_array_methods(self, undo: Undo) -> None:
         """NumPy's array type cannot be changed, so its methods take a profiler, which is slow."""
 
         def watch(frame: FrameType, event: str, called: Any) -> None:

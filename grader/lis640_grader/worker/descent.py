@@ -5,13 +5,13 @@ What it sees explains a result. Like all that a worker sends, it is no proof of 
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from .surroundings import patch
+from .undo import Undo, patch
 
 
 class _OutOfSteps(BaseException):
@@ -67,7 +67,7 @@ def watched_descent(most_steps: int) -> Iterator[Descent]:
 
         return watched
 
-    with ExitStack() as undo, suppress(_OutOfSteps):
+    with Undo() as undo, suppress(_OutOfSteps):
         for name in "backward", "grad":
             patch(undo, torch.autograd, name, watching(getattr(torch.autograd, name)))
         yield descent

@@ -7,7 +7,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,7 +16,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._device import DeviceContext
 
 from .own_code import is_students
-from .surroundings import patch
+from .undo import Undo, patch
 
 _GPU_NAME = re.compile(r"(cuda|mps)(:\d+)?")
 _HOUSEKEEPING = (
@@ -92,7 +92,7 @@ _MOVES = (torch.Tensor.cuda, torch.Tensor.pin_memory)
 
 @contextmanager
 def pretended_gpu() -> Iterator[None]:
-    with ExitStack() as undo, _OnCpu():
+    with Undo() as undo, _OnCpu():
         for module, answers in _ANSWERS.items():
             for name, answer in answers.items():
                 patch(undo, module, name, _answering(getattr(module, name), answer))

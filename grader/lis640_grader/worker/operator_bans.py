@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, NoReturn
@@ -12,7 +11,7 @@ import torch
 from . import drivers
 from .banned_names import AUTOGRAD, operators_of, overloads, plain_name
 from .own_code import is_formatting, is_students
-from .surroundings import patch
+from .undo import Undo, patch
 
 Trip = Callable[[str], NoReturn]
 
@@ -23,7 +22,7 @@ _KEYS = [f"Autograd{device}" for device, is_built in _BUILT.items() if is_built]
 _GRAD_FN = vars(torch._C.TensorBase)["grad_fn"]
 
 
-def ban_operators(banned: Sequence[str], trip: Trip, undo: ExitStack) -> None:
+def ban_operators(banned: Sequence[str], trip: Trip, undo: Undo) -> None:
     """Replaces the banned operators' kernels, which costs the others nothing."""
     labels = {name: ban for ban in reversed(banned) for name in operators_of(ban)}
     known = [(op, label) for name, label in labels.items() for op in overloads().get(name, ())]
@@ -63,7 +62,7 @@ def _kernel(trip: Trip, label: str, operator: str, /, *args: Any, **kwargs: Any)
         return real._op(*args, **kwargs)
 
 
-def ban_backward_passes(trip: Trip, undo: ExitStack) -> None:
+def ban_backward_passes(trip: Trip, undo: Undo) -> None:
     """Closes the ways to run a recorded graph that go round `backward` and `grad`."""
     engine = torch.autograd.Variable._execution_engine
 

@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from typing import Any
+
+from .undo import Undo
 
 _PARTS = ("auto", "autonotebook", "notebook", "std")
 
@@ -47,8 +48,8 @@ _MODULES = {f"tqdm.{part}": _module(f"tqdm.{part}") for part in _PARTS}
 _MODULES["tqdm"] = _module("tqdm", **dict(zip(_PARTS, _MODULES.values(), strict=True)))
 
 
-def silence_progress_bars(undo: ExitStack) -> None:
+def silence_progress_bars(undo: Undo) -> None:
     undo.callback(sys.modules.update, {n: sys.modules[n] for n in _MODULES if n in sys.modules})
-    for name, module in _MODULES.items():
+    for name in _MODULES:
         undo.callback(sys.modules.pop, name, None)
-        sys.modules[name] = module
+    sys.modules.update(_MODULES)

@@ -47,6 +47,9 @@ class Runner:
     def __init__(self, plan: Plan, seed: int = 0) -> None:
         self.plan, self.seed, self.bans = plan, seed, Bans(plan.banned)
         self.driver = drivers.load_driver(plan.driver) if plan.driver else _plain_call
+        # Copies for the first attempt. They are kept after it, since to free them takes time.
+        self._prepared: list[Any] = []
+        self._is_unused = True
 
     @cached_property
     def arguments(self) -> list[tuple[Any, ...]]:
@@ -61,17 +64,31 @@ class Runner:
             swap_arrays=self.swaps_arrays,
         )
 
-    def call(
-        self,
-        objects: Sequence[Any],
-        args: tuple[Any, ...],
-        float32: bool,
-        arrays: Arrays = "as in the stub",
-    ) -> Any:
-        """Each call gets its own copies, since right code may work in place."""
-        as_torch = (self.plan.arrays == "torch") != (arrays == "swapped")
+    def prepare(self) -> None:
+        """Does in the warm process what each fork would do for its first attempt."""
+        self._prepared = [self._copied(args, self.plan.float32) for args in self.arguments]
+        with self.bans.in_force():
+            pass
+
+    def call(self, objects: Sequence[Any], args: tuple[Any, ...], float32: bool) -> Any:
+        return self.driver(*self._callable(objects), *self._copied(args, float32))
+
+    def _callable(self, objects: Sequence[Any], arrays: Arrays = "as in the stub") -> Sequence[Any]:
         if arrays == "swapped past the driver":
             objects = [behind_conversion(code, self.plan.arrays) for code in objects]
+        keywords = self.plan.keywords
+        return (
+            [
+                partial(_by_keyword, code, *keywords[name]) if name in keywords else code
+                for name, code in zip(self.plan.needs, objects, strict=True)
+            ]
+            if keywords
+            else objects
+        )
+
+    def _copied(self, args: Any, float32: bool, arrays: Arrays = "as in the stub") -> Any:
+        """Each call gets its own copies, since right code may work in place."""
+        as_torch = (self.plan.arrays == "torch") != (arrays == "swapped")
 
         def fresh(leaf: Any) -> Any:
             if isinstance(leaf, np.dtype):
@@ -82,12 +99,7 @@ class Runner:
             copy = leaf.astype(np.float32) if float32 and leaf.dtype.kind == "f" else leaf.copy()
             return torch.from_numpy(copy) if as_torch else copy
 
-        if keywords := self.plan.keywords:
-            objects = [
-                partial(_by_keyword, code, *keywords[name]) if name in keywords else code
-                for name, code in zip(self.plan.needs, objects, strict=True)
-            ]
-        return self.driver(*objects, *map_leaves(fresh, args))
+        return map_leaves(fresh, args)
 
     def form(self, index: int, returned: Any) -> Any:
         return self.plan.calls[index].form
@@ -101,6 +113,9 @@ class Runner:
         tables: dict[int, Table] = {}
         progress: dict[int, tuple[int, ...]] = {}
         objects: Sequence[Any] = ()
+        called: Sequence[Any] = ()
+        ready = self._prepared if self._is_unused and setting == Setting(plan.float32) else []
+        self._is_unused = False
         with (
             surroundings(setting.float32) as printed,
             pretended_gpu() if setting.gpu else nullcontext(),
@@ -110,8 +125,13 @@ class Runner:
             for index in cases or range(len(values)):
                 try:
                     objects = objects or load()
-                    args = self.arguments[index]
-                    returned = self.call(objects, args, setting.float32, setting.arrays)
+                    called = called or self._callable(objects, setting.arrays)
+                    args = (
+                        ready[index]
+                        if ready
+                        else self._copied(self.arguments[index], setting.float32, setting.arrays)
+                    )
+                    returned = self.driver(*called, *args)
                     if isinstance(returned, WithTable):
                         tables[index] = returned.rows
                         if returned.error:

@@ -5,26 +5,15 @@ import random
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 
 from .progress_bars import silence_progress_bars
+from .undo import Undo, patch
 
 MAX_PRINTED = 1000
-_ABSENT = object()
-
-
-def patch(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
-    """Sets an attribute until `undo` closes."""
-    before = vars(owner).get(name, _ABSENT)
-    setattr(owner, name, value)
-    if before is _ABSENT:
-        undo.callback(delattr, owner, name)
-    else:
-        undo.callback(setattr, owner, name, before)
 
 
 class Printed(io.StringIO):
@@ -42,7 +31,7 @@ class Printed(io.StringIO):
 def surroundings(float32: bool) -> Iterator[Printed]:
     """Students write `torch.zeros(n)` with no dtype, so the default is the inputs' own."""
     printed = Printed()
-    with ExitStack() as undo, warnings.catch_warnings(), np.errstate(all="ignore"):
+    with Undo() as undo, warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         undo.callback(torch.set_default_dtype, torch.get_default_dtype())
         undo.callback(torch.set_grad_enabled, torch.is_grad_enabled())
@@ -64,7 +53,7 @@ def seed_everything(seed: int) -> None:
 
 @contextmanager
 def random_state_kept() -> Iterator[None]:
-    with ExitStack() as undo:
+    with Undo() as undo:
         undo.callback(torch.set_rng_state, torch.get_rng_state())
         undo.callback(np.random.set_state, np.random.get_state())
         undo.callback(random.setstate, random.getstate())
