@@ -161,7 +161,8 @@ def overloads() -> dict[str, list[str]]:
     """All that torch's dispatcher knows, by `plain_name`."""
     found: dict[str, list[str]] = {}
     for operator in torch._C._dispatch_get_all_op_names():
-        if operator.startswith("aten::"):
+        can_run = "cudnn" not in operator or torch.backends.cuda.is_built()
+        if operator.startswith("aten::") and can_run:
             found.setdefault(plain_name(operator), []).append(operator)
     return found
 

@@ -1,8 +1,8 @@
 """Bans inside torch, where every alias, module, thread and script ends up."""
 
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -22,10 +22,9 @@ _KEYS = [f"Autograd{device}" for device, is_built in _BUILT.items() if is_built]
 _GRAD_FN = vars(torch._C.TensorBase)["grad_fn"]
 
 
-def ban_operators(banned: Sequence[str], trip: Trip, undo: Undo) -> None:
+def ban_operators(banned: tuple[str, ...], trip: Trip, undo: Undo) -> None:
     """Replaces the banned operators' kernels, which costs the others nothing."""
-    labels = {name: ban for ban in reversed(banned) for name in operators_of(ban)}
-    known = [(op, label) for name, label in labels.items() for op in overloads().get(name, ())]
+    labels, known = _covered(banned)
     if not known:
         return
     # torch.library.Library wraps this, and has no public way to take a kernel back.
@@ -51,6 +50,13 @@ def ban_operators(banned: Sequence[str], trip: Trip, undo: Undo) -> None:
     # `torch.ops` also reaches other namespaces, and too many backward operators to replace.
     for door in (torch._ops.OpOverloadPacket, torch._ops.OpOverload):
         patch(undo, door, "__call__", guarded(door.__call__))
+
+
+@cache
+def _covered(banned: tuple[str, ...]) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """The ban behind each plain name, and behind each overload."""
+    labels = {name: ban for ban in reversed(banned) for name in operators_of(ban)}
+    return labels, [(op, ban) for name, ban in labels.items() for op in overloads().get(name, ())]
 
 
 def _kernel(trip: Trip, label: str, operator: str, /, *args: Any, **kwargs: Any) -> Any:

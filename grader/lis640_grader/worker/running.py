@@ -34,7 +34,7 @@ from .devices import pretended_gpu
 from .outputs import Misfit, Outputs, WithTable
 from .own_code import is_library
 from .surroundings import seed_everything, surroundings
-from .written_for import written_for
+from .written_for import may_be_foreign, written_for
 
 Load = Callable[[], Sequence[Any]]
 
@@ -160,7 +160,8 @@ class Runner:
             printed=_encodable(printed.getvalue()),
             forbidden=bans.used,
         )
-        return Attempt(run, progress, written_for(objects))
+        matters = failures or may_be_foreign(objects, plan.arrays)
+        return Attempt(run, progress, written_for(objects) if matters else None)
 
 
 def _own_calls(call: TracebackType | None) -> Iterator[TracebackType]:

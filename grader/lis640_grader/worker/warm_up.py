@@ -22,6 +22,10 @@ def warm_up() -> None:
     calls = (Call(pack((np.ones((2, 2)), 1)), [VALUE, VALUE]),) * 10
     plan = Plan(("warm_up",), calls, None, "torch", banned=("cumsum", AUTOGRAD))
     Runner(plan).run(lambda: [_everyday_calls])
+    brief = Runner(plan)
+    brief.prepare()
+    for _ in range(10):
+        brief.run(lambda: [lambda x, axis: (x, x)])
 
 
 def _everyday_calls(x: torch.Tensor, axis: int) -> tuple[Any, Any]:

@@ -16,12 +16,30 @@ from .own_code import is_library, names_in, own_functions
 
 _PYTHON = {name for home in (builtins, math, list, dict, set, str) for name in dir(home)} - {"copy"}
 _METHODS = {*dir(np.ndarray), *dir(torch.Tensor)}
+_PLAIN = _METHODS | _PYTHON
 _ONLY_NUMPY = {*dir(np.ndarray)} - {*dir(torch.Tensor), *dir(torch)} - _PYTHON
 _ONLY_TORCH = {*dir(torch.Tensor)} - {*dir(np.ndarray), *dir(np)} - _PYTHON
 _PACKAGES: dict[str, Library] = {"numpy": "numpy", "scipy": "numpy", "torch": "torch"}
 # For imports inside a function, and for globals that the run did not reach.
 _USUAL: dict[str, Library] = {**_PACKAGES, "np": "numpy", "F": "torch", "nn": "torch"}
 _READS_A_GLOBAL = ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME")
+
+
+def may_be_foreign(objects: Iterable[Any], given: Library) -> bool:
+    """A quick look, which spares `written_for` most torch code that raises nothing."""
+    return given != "torch" or not all(map(_is_plain_torch, objects))
+
+
+def _is_plain_torch(found: Any) -> bool:
+    """A bare function that names torch, or that names only methods and builtins."""
+    if type(found) is not FunctionType or found.__closure__ or vars(found):
+        return False
+    names = {*names_in(found.__code__)}
+    if "torch" in names:
+        return True
+    if "numpy" in names or _fetched(found.__globals__, names):
+        return False
+    return names <= _PLAIN and all(type(d) in (int, float, bool) for d in found.__defaults__ or ())
 
 
 def written_for(objects: Iterable[Any]) -> Library | None:
