@@ -1,9 +1,8 @@
 """Bans inside torch, where every alias, module, thread and script ends up."""
 
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -11,8 +10,8 @@ import torch
 
 from . import drivers
 from .banned_names import AUTOGRAD, operators_of, overloads, plain_name
-from .own_code import is_students
-from .surroundings import patch
+from .own_code import is_formatting, is_students
+from .undo import Undo, patch
 
 Trip = Callable[[str], NoReturn]
 
@@ -23,10 +22,9 @@ _KEYS = [f"Autograd{device}" for device, is_built in _BUILT.items() if is_built]
 _GRAD_FN = vars(torch._C.TensorBase)["grad_fn"]
 
 
-def ban_operators(banned: Sequence[str], trip: Trip, undo: ExitStack) -> None:
+def ban_operators(banned: tuple[str, ...], trip: Trip, undo: Undo) -> None:
     """Replaces the banned operators' kernels, which costs the others nothing."""
-    labels = {name: ban for ban in reversed(banned) for name in operators_of(ban)}
-    known = [(op, label) for name, label in labels.items() for op in overloads().get(name, ())]
+    labels, known = _covered(banned)
     if not known:
         return
     # torch.library.Library wraps this, and has no public way to take a kernel back.
@@ -34,7 +32,7 @@ def ban_operators(banned: Sequence[str], trip: Trip, undo: ExitStack) -> None:
     undo.callback(library.reset)
     for operator, label in known:
         for key in _KEYS:
-            library.impl(operator, key, partial(_kernel, trip, label), False)
+            library.impl(operator, key, partial(_kernel, trip, label, operator), False)
     # Inference mode skips the autograd keys. To honest code it is the same as no_grad.
     patch(undo, torch._C, "_InferenceMode", lambda on: torch.set_grad_enabled(not on))
 
@@ -54,11 +52,23 @@ def ban_operators(banned: Sequence[str], trip: Trip, undo: ExitStack) -> None:
         patch(undo, door, "__call__", guarded(door.__call__))
 
 
-def _kernel(trip: Trip, label: str, /, *args: Any, **kwargs: Any) -> NoReturn:
-    trip(label)
+@cache
+def _covered(banned: tuple[str, ...]) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """The ban behind each plain name, and behind each overload."""
+    labels = {name: ban for ban in reversed(banned) for name in operators_of(ban)}
+    return labels, [(op, ban) for name, ban in labels.items() for op in overloads().get(name, ())]
 
 
-def ban_backward_passes(trip: Trip, undo: ExitStack) -> None:
+def _kernel(trip: Trip, label: str, operator: str, /, *args: Any, **kwargs: Any) -> Any:
+    if not is_formatting(sys._getframe(1)):
+        trip(label)
+    name, _, overload = operator.removeprefix("aten::").partition(".")
+    real = getattr(getattr(torch.ops.aten, name), overload or "default")
+    with torch._C._AutoDispatchBelowAutograd():
+        return real._op(*args, **kwargs)
+
+
+def ban_backward_passes(trip: Trip, undo: Undo) -> None:
     """Closes the ways to run a recorded graph that go round `backward` and `grad`."""
     engine = torch.autograd.Variable._execution_engine
 

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
-from types import CodeType, TracebackType
+from types import TracebackType
 from typing import Any
 
 import numpy as np
@@ -28,12 +28,13 @@ from ..wire import (
     unpack,
 )
 from . import drivers
-from .array_kinds import behind_conversion, written_for
+from .array_kinds import behind_conversion
 from .bans import Bans
 from .devices import pretended_gpu
 from .outputs import Misfit, Outputs, WithTable
-from .own_code import is_library, is_students, own_functions
+from .own_code import is_library
 from .surroundings import seed_everything, surroundings
+from .written_for import may_be_foreign, written_for
 
 Load = Callable[[], Sequence[Any]]
 
@@ -46,6 +47,9 @@ class Runner:
     def __init__(self, plan: Plan, seed: int = 0) -> None:
         self.plan, self.seed, self.bans = plan, seed, Bans(plan.banned)
         self.driver = drivers.load_driver(plan.driver) if plan.driver else _plain_call
+        # Copies for the first attempt. They are kept after it, since to free them takes time.
+        self._prepared: list[Any] = []
+        self._is_unused = True
 
     @cached_property
     def arguments(self) -> list[tuple[Any, ...]]:
@@ -60,17 +64,31 @@ class Runner:
             swap_arrays=self.swaps_arrays,
         )
 
-    def call(
-        self,
-        objects: Sequence[Any],
-        args: tuple[Any, ...],
-        float32: bool,
-        arrays: Arrays = "as in the stub",
-    ) -> Any:
-        """Each call gets its own copies, since right code may work in place."""
-        as_torch = (self.plan.arrays == "torch") != (arrays == "swapped")
+    def prepare(self) -> None:
+        """Does in the warm process what each fork would do for its first attempt."""
+        self._prepared = [self._copied(args, self.plan.float32) for args in self.arguments]
+        with self.bans.in_force():
+            pass
+
+    def call(self, objects: Sequence[Any], args: tuple[Any, ...], float32: bool) -> Any:
+        return self.driver(*self._callable(objects), *self._copied(args, float32))
+
+    def _callable(self, objects: Sequence[Any], arrays: Arrays = "as in the stub") -> Sequence[Any]:
         if arrays == "swapped past the driver":
             objects = [behind_conversion(code, self.plan.arrays) for code in objects]
+        keywords = self.plan.keywords
+        return (
+            [
+                partial(_by_keyword, code, *keywords[name]) if name in keywords else code
+                for name, code in zip(self.plan.needs, objects, strict=True)
+            ]
+            if keywords
+            else objects
+        )
+
+    def _copied(self, args: Any, float32: bool, arrays: Arrays = "as in the stub") -> Any:
+        """Each call gets its own copies, since right code may work in place."""
+        as_torch = (self.plan.arrays == "torch") != (arrays == "swapped")
 
         def fresh(leaf: Any) -> Any:
             if isinstance(leaf, np.dtype):
@@ -81,12 +99,7 @@ class Runner:
             copy = leaf.astype(np.float32) if float32 and leaf.dtype.kind == "f" else leaf.copy()
             return torch.from_numpy(copy) if as_torch else copy
 
-        if keywords := self.plan.keywords:
-            objects = [
-                partial(_by_keyword, code, *keywords[name]) if name in keywords else code
-                for name, code in zip(self.plan.needs, objects, strict=True)
-            ]
-        return self.driver(*objects, *map_leaves(fresh, args))
+        return map_leaves(fresh, args)
 
     def form(self, index: int, returned: Any) -> Any:
         return self.plan.calls[index].form
@@ -99,8 +112,10 @@ class Runner:
         misfits: dict[int, str] = {}
         tables: dict[int, Table] = {}
         progress: dict[int, tuple[int, ...]] = {}
-        raised_in: set[CodeType] = set()
         objects: Sequence[Any] = ()
+        called: Sequence[Any] = ()
+        ready = self._prepared if self._is_unused and setting == Setting(plan.float32) else []
+        self._is_unused = False
         with (
             surroundings(setting.float32) as printed,
             pretended_gpu() if setting.gpu else nullcontext(),
@@ -110,8 +125,13 @@ class Runner:
             for index in cases or range(len(values)):
                 try:
                     objects = objects or load()
-                    args = self.arguments[index]
-                    returned = self.call(objects, args, setting.float32, setting.arrays)
+                    called = called or self._callable(objects, setting.arrays)
+                    args = (
+                        ready[index]
+                        if ready
+                        else self._copied(self.arguments[index], setting.float32, setting.arrays)
+                    )
+                    returned = self.driver(*called, *args)
                     if isinstance(returned, WithTable):
                         tables[index] = returned.rows
                         if returned.error:
@@ -131,7 +151,6 @@ class Runner:
                         break
                     calls = list(_own_calls(error.__traceback__))[:99]
                     progress[index] = (len(objects), *(call.tb_lasti for call in calls))
-                    raised_in |= {c.tb_frame.f_code for c in calls if is_students(c.tb_frame)}
         run = run_of(
             values,
             failures=failures,
@@ -141,8 +160,8 @@ class Runner:
             printed=_encodable(printed.getvalue()),
             forbidden=bans.used,
         )
-        codes = [function.__code__ for found in objects for function in own_functions(found)]
-        return Attempt(run, progress, written_for([*codes, *raised_in]))
+        matters = failures or may_be_foreign(objects, plan.arrays)
+        return Attempt(run, progress, written_for(objects) if matters else None)
 
 
 def _own_calls(call: TracebackType | None) -> Iterator[TracebackType]:
