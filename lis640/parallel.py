@@ -98,6 +98,7 @@ def _until_one_dies(
 def _start(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
+    gc.set_threshold(50_000)  # syntax trees are many objects, and hold no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_follow_parent, daemon=True).start()
 
