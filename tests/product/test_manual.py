@@ -63,7 +63,8 @@ def test_a_wrong_line_would_be_noticed(line, parse):
 
 
 def test_every_relative_link_resolves(pages, prose_of):
-    links = [(p, link) for p in pages for link in re.findall(r"\]\(([^)\s]+)\)", prose_of(p))]
+    texts = {page: re.sub("`[^`\n]*`", "", prose_of(page)) for page in pages}
+    links = [(p, link) for p in pages for link in re.findall(r"\]\(([^)\s]+)\)", texts[p])]
     assert len(links) > 20
     broken = []
     for page, link in links:
