@@ -6,15 +6,14 @@ reads the same in a page of ours, in Jupyter and in Colab, light or dark.
 
 import functools
 import math
-import re
 from typing import Any
 
 import jinja2
 
+from lis640.render.words import with_controls_shown
 from lis640_grader.result import Difference, ExerciseResult
 
 FAINTEST, STRONGEST = 0.18, 0.6  # the opacity of a wrong cell; text stays readable on both
-_UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @functools.lru_cache(maxsize=1000)  # most of a class's results are the same few passes
@@ -26,7 +25,7 @@ def exercise_html(result: ExerciseResult, explanation: str = "", code_shown: boo
 def render(template: str, **values: Any) -> str:
     """Fills in a template of this package. Pages extend `page.html`."""
     text = _environment().get_template(template).render(values)
-    return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return with_controls_shown(text)
 
 
 @functools.cache

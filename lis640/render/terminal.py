@@ -1,7 +1,6 @@
 """Results in the terminal. Students' text is only ever passed as `Text`, never as markup."""
 
 import itertools
-import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
 
@@ -11,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from lis640.render.words import points_text
+from lis640.render.words import points_text, with_controls_shown
 from lis640_grader.result import Example, ExerciseResult, Shown, SubmissionResult
 
 STYLES = {
@@ -24,12 +23,11 @@ STYLES = {
     "pending": "cyan",
     "marked": "blue",
 }
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(text: str, style: str = "") -> Text:
     """Text in which escape codes show, rather than act."""
-    return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style)
+    return Text(with_controls_shown(text), style)
 
 
 def open_console() -> Console:
