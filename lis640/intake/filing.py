@@ -29,7 +29,7 @@ class Filing:
         """`given` becomes the roster."""
         self.book, self.assessment, self.receipts = book, assessment, book.receipts()
         before = Standings(book)
-        self.dropped = {student.id for student in before.dropped}
+        self.dropped, self._ledger = {student.id for student in before.dropped}, before.ledger
         is_timed = before.roster and before.roster.lms
         self._times = {s.id: s.person.submitted for s in before.students if s.person and is_timed}
         if given:
@@ -105,12 +105,11 @@ class Filing:
     def _split_stored_groups(self) -> None:
         """Those that were filed before a worksheet told their members. Their marks go with them."""
         for id in sorted(self._groups - self.dropped):
-            marks = [e for e in self.book.ledger().about([id]) if isinstance(e, HandMark)]
-            replaced = {number for mark in marks for number in mark.replaces}
+            marks = (e for e in self._ledger.about([id]) if isinstance(e, HandMark))
+            kept = [mark for mark in marks if mark.number not in self._ledger.replaced]
             for own in self._for_each_member(group := self.receipts[id]):
                 if own.id not in self.receipts:
                     self.put(own)
-                    kept = (mark for mark in marks if mark.number not in replaced)
                     self.book.append(replace(mark, student=own.id, replaces=()) for mark in kept)
             self.book.append(
                 [Drop(group.digest, student=id, comment="It is filed under each member.")]
@@ -137,21 +136,21 @@ class Filing:
             return replace(stored, rivalry=older)
         if arrived.problem and arrived.attached and stored.code and self.assessment.outline.written:
             return _with_documents(stored, arrived)
-        if not stored.problem and (flaw := arrived.problem or self._flaw(stored, arrived)):
+        old, new = self._answers(stored), self._answers(arrived)
+        if not stored.problem and (flaw := arrived.problem or self._flaw(arrived, old, new)):
             stays = f"A later submission is no use, so the earlier one counts. {flaw}"
             return replace(stored, rivalry=stays)
         earlier, stale = (*stored.earlier, stored.digest), self._times.get(stored.id, "")
         arrived = replace(arrived, earlier=earlier, stale_time=stale)
-        if lost := sorted(self._answers(stored).keys() - self._answers(arrived).keys()):
+        if lost := sorted(old.keys() - new.keys()):
             lacks = f"It replaced a submission that also answered {', '.join(lost)}."
             return replace(arrived, rivalry=lacks, disputed=True)
         if elsewhere and not (arrived.lms or arrived.rivalry):  # a file's name is weak proof
             return replace(arrived, rivalry=f"It replaced the submission from {stored.download}.")
         return arrived
 
-    def _flaw(self, stored: Receipt, arrived: Receipt) -> str:
+    def _flaw(self, arrived: Receipt, old: dict[str, str], new: dict[str, str]) -> str:
         """Why a submission that lacks some of the stored answers looks like a failed upload."""
-        old, new = self._answers(stored), self._answers(arrived)
         if not (lost := sorted(old.keys() - new.keys())):
             return ""
         files = self._submission(arrived).files
