@@ -10,7 +10,7 @@ from .errors import InputError, refuse_newer
 from .sandbox import Limits
 from .wire import Plan, Run, Shape, StoredFunction
 
-FORMAT = 3
+FORMAT = 4
 _FIRST_WITH_CHECKSUM = 3
 FLOOR = 0.02
 
@@ -21,6 +21,7 @@ class KeyCase(Struct, frozen=True):
     effortless: tuple[bool, ...]  # which of them zeros, or an input handed back, get right
     size: int
     hidden: bytes = b""
+    edge: bool = False
 
 
 class KeyMistake(Struct, frozen=True):
@@ -69,7 +70,20 @@ class Key(Struct, frozen=True):
     floors: dict[str, float] = {}  # of the outputs that never reach FLOOR
     # For each way to replay the public outputs, the (case, position) of what it gets right.
     replayed: tuple[tuple[tuple[int, int], ...], ...] = ()
+    weights: dict[str, float] = {}  # of returned values
+    prices: dict[str, float] = {}  # what a value earns that has this mistake
+    alone: Plan | None = None  # calls a backward pass with the reference's cache
     format: int = FORMAT
+
+    @property
+    def plans(self) -> list[Plan]:
+        probe = self.gradient.probe if self.gradient else None
+        return [plan for plan in (self.plan, self.alone, probe) if plan]
+
+    @property
+    def is_one_result(self) -> bool:
+        """Whether its values are properties of one thing: of random numbers, or of a network."""
+        return bool(self.measure or self.accepted[0].tables)
 
     def floor(self, output: str) -> float:
         """The size below which its numbers are all allowed the same error."""

@@ -41,6 +41,15 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Line:
+    """Where a fault lies. Cells and their lines count from 1, and a script has no cell."""
+
+    file: str
+    cell: int | None
+    line: int
+
+
+@dataclass(frozen=True)
 class ExerciseResult:
     name: str
     status: Status
@@ -54,6 +63,8 @@ class ExerciseResult:
     code: str = ""  # the student's definition, unless it passed
     behaviour: str = ""  # equal for wrong answers that returned the same values
     doubt: str = ""  # why the student may deserve more, for a person to look at
+    lines: tuple[Line, ...] = ()  # the likeliest first
+    edit: str = ""  # the change that mends it, for graders alone
 
 
 @dataclass(frozen=True)

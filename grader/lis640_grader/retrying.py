@@ -28,8 +28,8 @@ def unjudged(run: Run) -> float:
 
 def best_run(
     attempt: Try, plan: Plan, limits: Limits, merit: Merit = unjudged, swap_arrays: bool = True
-) -> Run:
-    """The run in the plainest setting in which the code gets furthest."""
+) -> tuple[Run, Setting]:
+    """The run in the plainest setting in which the code gets furthest, and that setting."""
     first = attempt(Setting(plan.float32), None, limits)
     search = _Search(attempt, plan, limits, merit, first)
     if not search.is_settled:
@@ -39,7 +39,7 @@ def best_run(
                 break
     if search.stops and len(search.best.run.failures) == len(plan.calls):
         raise next(iter(search.stops.values()))  # it got past its exception, to an endless loop
-    return search.best.run
+    return search.best.run, search.setting
 
 
 def _other_settings(plan: Plan, swap_arrays: bool) -> Iterator[Setting]:
@@ -65,14 +65,14 @@ def _admits_either_kind(plan: Plan) -> bool:
 class _Search:
     def __init__(self, attempt: Try, plan: Plan, limits: Limits, merit: Merit, first: Attempt):
         self._attempt, self._plan, self._limits, self._merit = attempt, plan, limits, merit
-        self.best, self._setting = first, Setting(plan.float32)
+        self.best, self.setting = first, Setting(plan.float32)
         self.stops: dict[Setting, Stopped] = {}
 
     @property
     def is_settled(self) -> bool:
         if self.best.run.forbidden or self.best.run.failures:
             return bool(self.best.run.forbidden) or not self.best.progress
-        is_swapped = self._setting.arrays != "as in the stub"
+        is_swapped = self.setting.arrays != "as in the stub"
         return is_swapped or not self._is_foreign(self.best) or self._merit(self.best.run) == 1
 
     def consider(self, setting: Setting) -> None:
@@ -81,7 +81,7 @@ class _Search:
         with suppress(Stopped):
             if self.best.run.failures:
                 self._after_exception(setting)
-            elif setting.arrays != "as in the stub" and _same_numbers(setting, self._setting):
+            elif setting.arrays != "as in the stub" and _same_numbers(setting, self.setting):
                 self._after_wrong_values(setting)
 
     def _after_exception(self, setting: Setting) -> None:
@@ -97,12 +97,12 @@ class _Search:
             len(found.run.failures) <= len(self.best.run.failures)
             and self._merit(found.run) >= self._merit(self.best.run)
         ):
-            self.best, self._setting = found, setting
+            self.best, self.setting = found, setting
 
     def _after_wrong_values(self, setting: Setting) -> None:
         found = self._run(setting, None)
         if not found.run.forbidden and self._merit(found.run) > self._merit(self.best.run):
-            self.best, self._setting = found, setting
+            self.best, self.setting = found, setting
 
     def _trial_cases(self) -> tuple[int, ...]:
         """The smallest case for each place at which the code raises."""
@@ -116,15 +116,15 @@ class _Search:
         if new is None:
             return True
         # Torch code with one slip gets further on arrays, to an error that makes no sense to it.
-        if setting.arrays != self._setting.arrays and not self._is_foreign(found):
+        if setting.arrays != self.setting.arrays and not self._is_foreign(found):
             return False
         here, before = found.progress.get(case, ()), self.best.progress[case]
         if here != before:
             return here > before
         # One call may have two faults, of which the setting has cured the first.
-        if setting.arrays != self._setting.arrays:
+        if setting.arrays != self.setting.arrays:
             return old.kind in _NOT_UNDERSTOOD and new.kind not in _NOT_UNDERSTOOD
-        return (new.kind, new.text) != (old.kind, old.text) and _extends(setting, self._setting)
+        return (new.kind, new.text) != (old.kind, old.text) and _extends(setting, self.setting)
 
     def _is_foreign(self, attempt: Attempt) -> bool:
         return attempt.written_for not in (None, self._plan.arrays)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -17,12 +17,20 @@ Arrays = Literal["as in the stub", "swapped", "swapped past the driver"]
 Text = Annotated[str, Meta(max_length=5000)]
 Shape = Annotated[tuple[Annotated[int, Meta(ge=0, le=2**31)], ...], Meta(max_length=32)]
 Table = Annotated[tuple[tuple[Text, ...], ...], Meta(max_length=500)]
+Spot = tuple[Text, int]  # a file, as compiled code names it, and a line
+Sort = Literal["int", "float", "bool", "array", "arrays", "layer", "optimizer", "other"]
+VARIABLE = r"^[^\W\d]\w{0,80}(\.[^\W\d]\w{0,80}|\['\w{1,80}'\]){0,2}\Z"
+Variable = Annotated[str, Meta(pattern=VARIABLE)]
+MAX_HELD = 200
 
 # A returned value: float64 numbers, or words for anything else ("None", "a dict", "'text'").
 Value = Array | str
+ABSENT = "a key that the dict lacks"
 
 # A form says how results nest, and nothing of their shapes: a list or a dict of forms, or one of:
 VALUE, SKIP, FIRST = "value", "skip", "first"
+
+_compiled = lru_cache(maxsize=32)(compile)
 
 
 class StoredFunction(Struct, frozen=True):
@@ -38,7 +46,7 @@ class StoredFunction(Struct, frozen=True):
 
     def compiled(self, **names: Any) -> Callable[..., Any]:
         """The function that `text` defines, with `names` as its globals."""
-        exec(compile(self.text, f"<{self.name}>", "exec"), names)
+        exec(_compiled(self.text, f"<{self.name}>", "exec"), names)
         function: Callable[..., Any] = names[self.name]
         return function
 
@@ -123,11 +131,53 @@ class Attempt(Struct, frozen=True):
     written_for: Library | None = None
 
 
-class RunRequest(Struct, frozen=True):
+class RunRequest(Struct, frozen=True, tag=True):
     plan: str
     program: bytes
     setting: Setting
     cases: tuple[int, ...] | None  # None for all
+
+
+class Trial(Struct, frozen=True):
+    """Runs edited versions of the code. Each is a marshalled tuple of its functions' new code."""
+
+    setting: Setting
+    cases: tuple[int, ...]
+    versions: tuple[bytes, ...]
+    max_lines: int = 0  # that a version may run, if an edit could make a loop endless
+    observe: bool = False
+
+
+class TrialRequest(Struct, frozen=True, tag=True):
+    plan: str
+    program: bytes
+    trial: Trial
+
+
+class Held(Struct, frozen=True):
+    sort: Sort
+    axes: int = 0
+
+
+class LayerUse(Struct, frozen=True):
+    parameters: int
+    made: Spot | None
+    called: Spot | None
+
+
+class Observation(Struct, frozen=True):
+    """What the student's code did in one case."""
+
+    lines: Annotated[dict[Spot, int], Meta(max_length=10_000)] = {}  # how often each one ran
+    # What each function's variables held at its end, by the function's first line.
+    held: dict[Spot, Annotated[dict[Variable, Held], Meta(max_length=MAX_HELD)]] = {}
+    layers: Annotated[tuple[LayerUse, ...], Meta(max_length=10_000)] = ()
+    elements: Annotated[int, Meta(ge=0)] = 0  # of the arrays that it worked on
+
+
+class Tried(Struct, frozen=True):
+    runs: tuple[Run, ...]  # one for each version, or else:
+    observations: tuple[Observation, ...] = ()  # one for each case
 
 
 def map_leaves(change: Callable[[Any], Any], tree: Any) -> Any:

@@ -78,7 +78,11 @@ class Source(TomlReader):
         return names, "the tasks named by --only"
 
     def scheme(
-        self, names: Sequence[str], called: Sequence[str] = (), seed: int | None = None
+        self,
+        names: Sequence[str],
+        called: Sequence[str] = (),
+        seed: int | None = None,
+        for_graders: bool = False,
     ) -> Scheme:
         """`called` are not graded, but feedback may blame them. `seed` is that of the cases."""
         questions = self.paper.questions
@@ -86,7 +90,7 @@ class Source(TomlReader):
         written = {task.name: task.points for task in self.outline.written if task.name in names}
         exercises = [name for name in [*names, *called] if name not in {*questions, *written}]
         keys = self.course.keys(exercises, self.seed if seed is None else seed, self.points)
-        return Scheme(tuple(names), keys, self.limits, tuple(asked), written)
+        return Scheme(tuple(names), keys, self.limits, tuple(asked), written, for_graders)
 
     def narrowed(self, names: Sequence[str]) -> Outline:
         """The outline of these tasks alone. Without a file, they are the course's exercises."""

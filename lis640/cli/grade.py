@@ -96,6 +96,6 @@ def _grade_one(
         source = Source(assignment)
         known, chosen = source.course.listings, source.chosen(only)
         sandbox.hide(path, *source.private_paths)
-        scheme_for = partial(source.scheme, seed=seed)
+        scheme_for = partial(source.scheme, seed=seed, for_graders=True)
         result = grade_chosen(read_one_student(path, known), known, chosen, scheme_for, sandbox)
     show_result(result, as_json)

@@ -78,6 +78,10 @@ def _headline(exercise: ExerciseResult, width: int) -> Text:
 
 def _feedback(exercise: ExerciseResult) -> Iterator[RenderableType]:
     yield plain(exercise.message)
+    if exercise.edit:
+        yield Text("\nFor graders, an edit that mends it:", "bold")
+        for line in exercise.edit.splitlines():
+            yield plain(line, {"-": "red", "+": "green"}.get(line[0], "dim"))
     if exercise.table:
         header, *rows = exercise.table
         table = Table(*(Column(plain(title)) for title in header), box=None, pad_edge=False)

@@ -30,10 +30,11 @@ class Scheme:
     limits: Limits
     questions: tuple[Asked, ...] = ()
     written: dict[str, float] = field(default_factory=dict)  # the points of each
+    for_graders: bool = False  # whether results show the edit that mends an answer
 
     @cached_property
     def grader(self) -> Grader:
-        return Grader(self.keys, self.limits)
+        return Grader(self.keys, self.limits, self.for_graders)
 
     @property
     def points(self) -> dict[str, float]:

@@ -57,6 +57,9 @@ class Options(TypedDict, total=False):
     returns: str
     banned: Sequence[str]
     traits: Mapping[str, Callable[[Any], object]]
+    edges: Sequence[str]
+    weights: Mapping[str, float]
+    prices: Mapping[str, float]
     gradient_of: str
     backward_of: Code
     steps: Steps
@@ -89,6 +92,12 @@ class Exercise:
     # For "fails only when ...": {"the image is not square": lambda case: case.x.shape[2] != ...}.
     # Whole-number and boolean arguments get theirs ("stride > 1", "padding = 0") unasked.
     traits: Mapping[str, Callable[[Any], object]] = field(default_factory=dict)
+    # Traits, or labels of cases. A value that is wrong only on these earns three quarters.
+    edges: Sequence[str] = ()
+    # How much each returned value counts, such as {"w": 4}. The first counts 2, and the others 1.
+    weights: Mapping[str, float] = field(default_factory=dict)
+    # The share that a value earns if it has this mistake, in place of a half.
+    prices: Mapping[str, float] = field(default_factory=dict)
     # The parameters whose gradients are the last values returned, such as "x w b". Without
     # `backward_of`, the reference returns (scalar, gradients) or is an autograd.Function.
     gradient_of: str = ""
@@ -129,6 +138,11 @@ class Exercise:
         self.banned, self.preload = _words(self.banned), _words(self.preload)
         if not isinstance(self.points, int | float) or not 0 <= self.points < math.inf:
             raise self.fault("`points` must be a number, 0 or more.")
+        self.edges = [self.edges] if isinstance(self.edges, str) else list(self.edges)
+        if not _all_numbers(self.weights, lambda weight: 0 < weight < math.inf):
+            raise self.fault('`weights` takes numbers above 0, such as {"dx": 3}.')
+        if not _all_numbers(self.prices, lambda price: 0 <= price < 1):
+            raise self.fault('`prices` takes shares from 0 to below 1, such as {"an-id": 0.8}.')
         if self.arrays not in (None, "torch", "numpy"):
             raise self.fault('`arrays` must be "torch" or "numpy".')
         if not isinstance(self.limits, Limits | None) or not isinstance(self.steps, Steps | None):
@@ -180,7 +194,7 @@ class Exercise:
             self.mistakes.append(Mistake(id, hint, build))
 
     def symptom(self, id: str, hint: str, *, when: str) -> None:
-        """A mistake with too many forms to list, named when code fails only on the trait `when`."""
+        """A mistake with too many forms to list: one slip that spoils just the cases of `when`."""
         self.symptoms.append(Symptom(id, hint, when))
 
     def variant(self, right: CodeT) -> CodeT:
@@ -219,6 +233,12 @@ def declared_in(module: ModuleType) -> list[Exercise]:
         if seen.setdefault(found.name, found) is not found:
             raise AuthoringError(f"{module.__file__} declares {found.name} twice. Remove one.")
     return list(seen.values())
+
+
+def _all_numbers(table: object, fits: Callable[[float], bool]) -> bool:
+    if not isinstance(table, Mapping):
+        return False
+    return all(isinstance(number, int | float) and fits(number) for number in table.values())
 
 
 def _words(names: str | Iterable[str]) -> list[str]:

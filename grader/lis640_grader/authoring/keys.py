@@ -24,8 +24,10 @@ from ..worker.networks import run_network
 from ..worker.running import Runner
 from ..worker.surroundings import one_thread, random_state_kept, seed_everything, surroundings
 from .arguments import plain_cases
+from .caches import with_reference_cache
 from .calling import Calling
 from .cases import Case, Draw
+from .credit import with_credit
 from .declaration import Code, Exercise, Mistake
 from .editing import EditError, place_of, reached, source_at
 from .forms import FormLearner
@@ -124,14 +126,17 @@ def _build(exercise: Exercise, draw: Draw) -> Key:
         cases=tuple(map(functools.partial(_key_case, floors), cases, arguments, names, values)),
         accepted=(reference,),
         tolerance=exercise.tolerance,
-        traits=traits_of(calling, [case.args for case in cases]),
+        traits=traits_of(calling, cases),
         limits=exercise.limits,
         floors=floors,
     )
+    key = with_credit(key, calling, cases)
     if not exercise.measure and not differentiator:
         _require_repeatable(exercise, key)
     if differentiator:
         key = _with_numerical_gradients(key, differentiator)
+    if alone := with_reference_cache(calling, arguments, forms):
+        key = replace(key, alone=_identified(alone))
     if exercise.measure:
         key = _with_measure(key, calling, exercise.measure)
     if exercise.rubric:

@@ -5,19 +5,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from .calling import Calling
+from .cases import Case
 
 
-def traits_of(calling: Calling, cases: Sequence[tuple[Any, ...]]) -> dict[str, tuple[int, ...]]:
+def traits_of(calling: Calling, cases: Sequence[Case]) -> dict[str, tuple[int, ...]]:
     """Traits that tell cases apart. Of two that pick the same cases, the author's is kept."""
-    members: dict[str, list[int]] = {trait: [] for trait in calling.exercise.traits}
-    for index, args in enumerate(cases):
-        parameters = calling.signature.parameters
-        defaults = {name: parameter.default for name, parameter in parameters.items()}
-        arguments = defaults | dict(zip(parameters, args, strict=False))
-        case = SimpleNamespace(**arguments)
-        own = [trait for trait, holds in calling.exercise.traits.items() if holds(case)]
-        for trait in [*own, *_automatic(arguments, defaults)]:
-            members.setdefault(trait, []).append(index)
+    members = _members(calling, cases)
     wanted = {symptom.trait for symptom in calling.exercise.symptoms}
     if unknown := wanted - {*members}:
         raise ValueError(f"no case has the trait {unknown.pop()!r}. Use one of {[*members]}")
@@ -26,6 +19,31 @@ def traits_of(calling: Calling, cases: Sequence[tuple[Any, ...]]) -> dict[str, t
         if 0 < len(members[trait]) < len(cases):
             distinct.setdefault(tuple(members[trait]), trait)
     return {trait: indices for indices, trait in distinct.items()}
+
+
+def edges_of(calling: Calling, cases: Sequence[Case]) -> set[int]:
+    members = _members(calling, cases) if calling.exercise.edges else {}
+    for index, case in enumerate(cases):
+        members.setdefault(case.label, []).append(index)
+    if unknown := [edge for edge in calling.exercise.edges if edge not in members]:
+        raise ValueError(f"the edge {unknown[0]!r} is no trait or label. Use one of {[*members]}")
+    edges = {index for edge in calling.exercise.edges for index in members[edge]}
+    if len(edges) == len(cases):
+        raise ValueError("every case is an edge. Add an ordinary one")
+    return edges
+
+
+def _members(calling: Calling, cases: Sequence[Case]) -> dict[str, list[int]]:
+    members: dict[str, list[int]] = {trait: [] for trait in calling.exercise.traits}
+    for index, given in enumerate(cases):
+        parameters = calling.signature.parameters
+        defaults = {name: parameter.default for name, parameter in parameters.items()}
+        arguments = defaults | dict(zip(parameters, given.args, strict=False))
+        case = SimpleNamespace(**arguments)
+        own = [trait for trait, holds in calling.exercise.traits.items() if holds(case)]
+        for trait in [*own, *_automatic(arguments, defaults)]:
+            members.setdefault(trait, []).append(index)
+    return members
 
 
 def _automatic(arguments: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str]:

@@ -1,21 +1,36 @@
 """Partial credit.
 
-The score is the share of returned values that are right, leaving out those that doing nothing gets
-right too. A near miss (an extra axis, a gradient that fits a wrong forward) counts three quarters.
-The score is never more than that share among the values that a replay of the public outputs misses.
+Each returned value earns all if it is right, three quarters if it is wrong only on edge cases, half
+if it is one slip from right, or else nothing. The first counts double, and doing nothing earns 0.
 """
 
 import math
-from collections.abc import Collection
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..key import FLOOR, Key
 from ..wire import Value, leaves
-from .standard import Check, agree, by_output
+from .standard import Check, Standard, agree
 
 NEAR_MISS = 0.75
+ONE_SLIP = 0.5
+MAIN_WEIGHT = 2
+
+
+@dataclass(frozen=True)
+class Slips:
+    """The evidence that wrong outputs are close to right."""
+
+    near: Collection[Check] = ()  # right but for an extra axis, or fitting a wrong forward pass
+    named: Mapping[str, str] | None = None  # the id of each output's mistake or pattern
+    mended: Collection[str] = ()  # by one edit
+    by_added_work: bool = False  # whether that edit does a part of the exercise
+    is_idle: bool = False  # for a random function, whose measures do not show it
 
 
 def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
@@ -31,33 +46,85 @@ def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
     return any(agree(answer, value, allowed) for answer in idle)
 
 
-def share_earned(key: Key, checks: list[Check], near_misses: Collection[Check]) -> float:
+def is_finite(check: Check) -> bool:
+    """Whether it has no NaN or infinity where a number is expected."""
+    yours, expected = check.yours, check.expected
+    if check.right or not isinstance(yours, np.ndarray) or isinstance(expected, str):
+        return True
+    return bool(np.isfinite(yours).all() or not np.isfinite(expected).all())
+
+
+def returned_value(output: str) -> str:
+    """`grads`, of `grads['W1']`."""
+    return output.partition("[")[0]
+
+
+def share_earned(standard: Standard, checks: list[Check], slips: Slips) -> float:
     """The share of the points for an answer that did not pass. It is never 1."""
-    constant = {name for name, own in by_output(checks).items() if _is_constant(own)}
-    sound = sound_checks(key, checks)
-    credits: dict[tuple[int, int], float] = {}
-    for check in checks:
-        idle = key.cases[check.case].effortless[check.position]
-        idle |= check.name in constant and not key.measure
-        if check not in sound:
-            is_near = check in near_misses and not idle
-            credits[check.case, check.position] = NEAR_MISS if is_near else 0
-        elif not idle:
-            credits[check.case, check.position] = 1
-    groups = [credits.keys() - replayed for replayed in [(), *key.replayed]]
-    share = min(sum(credits[place] for place in group) / max(len(group), 1) for group in groups)
-    return math.floor(round(100 * share, 6)) / 100
+    key, parts = standard.key, _parts(standard.key, checks)
+    sound, siblings = sound_checks(key, checks), Counter(map(returned_value, parts))
+    main = next(iter(siblings))
+    earned = total = 0.0
+    for name, own in parts.items():
+        if (share := _share(standard, own, sound, slips)) is not None:
+            value = returned_value(name)
+            weight = key.weights.get(value, MAIN_WEIGHT if value == main else 1) / siblings[value]
+            earned, total = earned + weight * share, total + weight
+    return math.floor(round(100 * earned / total, 6)) / 100
 
 
 def sound_checks(key: Key, checks: list[Check]) -> set[Check]:
     """The right values. A random function's properties fail together, as zeros have some too."""
-    spoilt = {check.case for check in checks if not check.right} if key.measure else set()
+    spoilt = {check.case for check in checks if not check.right} if key.is_one_result else set()
     return {check for check in checks if check.right and check.case not in spoilt}
 
 
-def _is_constant(checks: list[Check]) -> bool:
-    """Whether a value that should vary is one number, whatever the input."""
-    numbers = [c.yours.ravel() for c in checks if isinstance(c.yours, np.ndarray)]
-    words = {c.yours for c in checks if isinstance(c.yours, str)}
-    different = len(words) + len(np.unique(np.concatenate([np.empty(0), *numbers])))
-    return different == 1 and any(c.yours is not None and not c.right for c in checks)
+def _parts(key: Key, checks: list[Check]) -> dict[str, list[Check]]:
+    """What earns credit as a whole: a returned value, or an entry of a returned dict."""
+    parts: dict[str, list[Check]] = {}
+    for check in checks:
+        name = "" if key.is_one_result else re.sub(r"\[\d+\]", "", check.name)
+        parts.setdefault(name, []).append(check)
+    return parts
+
+
+def _share(
+    standard: Standard, checks: list[Check], sound: set[Check], slips: Slips
+) -> float | None:
+    """None for a right value that doing nothing gets right too, which counts neither way."""
+    key, wrong = standard.key, [check for check in checks if not check.right]
+    shows_work = _shows_work(key, [check for check in checks if check in sound])
+    if not wrong:
+        return 1 if shows_work else None
+    beyond_edges = [check for check in wrong if not key.cases[check.case].edge]
+    ordinary = {check.case for check in checks if not key.cases[check.case].edge}
+    if 2 * len({check.case for check in beyond_edges if not is_finite(check)}) > len(ordinary):
+        return 0
+    is_mended = all(check.name in slips.mended for check in wrong)
+    if all(check.yours is None for check in checks):  # any code can raise what a mistake raises
+        return ONE_SLIP if is_mended else 0
+    if slips.is_idle or not key.is_one_result and _is_idle(standard, checks):
+        return ONE_SLIP if is_mended and not slips.by_added_work else 0
+    ids = {(slips.named or {}).get(check.name) for check in beyond_edges or wrong}
+    if prices := [key.prices[id] for id in ids if id in key.prices and None not in ids]:
+        return min(prices)
+    if all(check in slips.near for check in beyond_edges) and (beyond_edges or shows_work):
+        return NEAR_MISS
+    return ONE_SLIP if is_mended or None not in ids else 0
+
+
+def _shows_work(key: Key, right: list[Check]) -> bool:
+    """Whether any of these is beyond both an idle answer and each replay of the public outputs."""
+    places = {(c.case, c.position) for c in right if not key.cases[c.case].effortless[c.position]}
+    return all(places - {*replayed} for replayed in [(), *key.replayed])
+
+
+def _is_idle(standard: Standard, checks: list[Check]) -> bool:
+    """Whether it is always zeros, an input or words, or else one number whatever the input."""
+    returned = [check for check in checks if isinstance(check.yours, np.ndarray)]
+    if not returned:
+        return len({str(check.yours) for check in checks if check.yours is not None}) == 1
+    floor = standard.key.floor(checks[0].name)
+    if all(is_effortless(c.yours, standard.arguments[c.case], floor) for c in returned):
+        return True
+    return len(np.unique(np.concatenate([np.ravel(check.yours) for check in returned]))) == 1  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ import numpy as np
 from ..key import Key, KeyMistake
 from ..wire import Failure, Run, Value
 from .standard import Check, Standard, Target, agree, by_output
+from .tables import first_differing_row
 
 # A slip of the pen in one branch fails on a trait too, and is not that trait's mistake.
 _TYPOS = ("NameError", "AttributeError", "SyntaxError", "NotImplementedError", "AssertionError")
@@ -70,7 +71,7 @@ def _shared_outputs(
             shared.add(name)
             # Any code can raise, so a shared exception needs working cases or the same words.
             convincing |= len(checks) - len(spoilt) > 1 or any(
-                _is_telling(mistake, run, check) for check in spoilt
+                _is_telling(standard.key, mistake, run, check) for check in spoilt
             )
         elif any(check.right for check in spoilt) or name not in standard.conventional:
             return frozenset()
@@ -104,11 +105,19 @@ def _alike(standard: Standard, mistake: Target, run: Run, check: Check) -> bool:
     return agree(yours, theirs, standard.slack(run) * standard.allowed(check.name, theirs))
 
 
-def _is_telling(mistake: Target, run: Run, check: Check) -> bool:
+def _is_telling(key: Key, mistake: Target, run: Run, check: Check) -> bool:
     if check.case in run.failures:
         theirs = mistake.run.failures.get(check.case)
-        return theirs is not None and _words(run.failures[check.case]) == _words(theirs)
+        is_same = theirs is not None and _words(run.failures[check.case]) == _words(theirs)
+        return is_same and not _differs_before_raising(key, run, check.case)
     return not isinstance(check.yours, np.ndarray) or bool(np.isfinite(check.yours).all())
+
+
+def _differs_before_raising(key: Key, run: Run, case: int) -> bool:
+    """Any wrong size in a network ends in the same exception, at a later layer that is right."""
+    yours, expected = run.tables.get(case), key.accepted[0].tables.get(case)
+    row = first_differing_row(yours, expected) if yours and expected else None
+    return bool(yours and row and row < len(yours) - 1)
 
 
 def _words(failure: Failure) -> str:

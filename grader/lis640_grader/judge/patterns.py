@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..wire import Array
+from ..wire import ABSENT, Array
 from .credit import is_effortless
 from .mistakes import Diagnosis
 from .standard import Check, Standard, agree, by_output
 
 MAX_REORDERED = 5
+PATTERNS = (
+    *("sign-flipped", "constant-factor", "constant-offset"),
+    *("transposed", "extra-axis", "wrong-shape", "wrong-order"),
+)
 
 
 def general_diagnoses(standard: Standard, checks: list[Check]) -> list[Diagnosis]:
@@ -23,7 +27,7 @@ def general_diagnoses(standard: Standard, checks: list[Check]) -> list[Diagnosis
         if not all(check.right for check in own) and (found := _diagnose(standard, own)):
             names.setdefault(found, []).append(name)
     return [
-        Diagnosis(id, f"Your {_listed(same)} {_agreeing(words, len(same))}", frozenset(same))
+        Diagnosis(id, f"Your {listed(same)} {_agreeing(words, len(same))}", frozenset(same))
         for (id, words), same in names.items()
     ]
 
@@ -54,6 +58,8 @@ def _diagnose(standard: Standard, checks: list[Check]) -> tuple[str | None, str]
         return "returns-none", "is None. Is a `return` missing, or a placeholder left in?"
     if any(isinstance(check.expected, str) for check in checks) or standard.key.measure:
         return None
+    if words and words[0] == ABSENT:
+        return None, "is missing from the dict."
     if words:
         return None, f"is {words[0]}, where numbers are expected."
     return _shape_fault(wrong) or _value_fault(standard, checks, wrong)
@@ -161,5 +167,5 @@ def _arrays(check: Check) -> tuple[Array, Array]:
     return check.yours, check.expected
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

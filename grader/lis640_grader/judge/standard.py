@@ -134,6 +134,22 @@ class Standard:
         candidates = [self.against(target, values, slack) for target in self.targets]
         return max(candidates, key=lambda checks: sum(check.right for check in checks))
 
+    def wrong_in(self, run: Run, case: int) -> set[str]:
+        """The outputs that a run of this one case gets wrong. It is asked thousands of times."""
+        run, names = self.comparable(run), self.key.cases[case].outputs
+        values, slack = run.values()[case], self.slack(run)
+        found = (
+            {
+                name
+                for name, yours, expected, allowed in zip(
+                    names, values, target.values[case], target.allowed[case], strict=True
+                )
+                if not agree(yours, expected, slack * allowed)
+            }
+            for target in self.targets
+        )
+        return min(found, key=len) if values else {*names}
+
     def against(self, target: Target, values: list[list[Value]], slack: float = 1) -> list[Check]:
         checks = []
         for index, case in enumerate(self.key.cases):

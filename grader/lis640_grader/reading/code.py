@@ -4,6 +4,7 @@ import ast
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..edits.function import Function, functions_in
 from .answers import Candidate, answers
 from .bindings import Binding, Bindings
 from .claims import Claims, Rank
@@ -27,6 +28,7 @@ class Definition:
     is_stub: bool
     syntax_error: str | None
     reaches: frozenset[str]  # the functions and classes that it uses, and methods that it names
+    syntax_line: int = 0
 
 
 class Code:
@@ -64,6 +66,7 @@ class Code:
             is_stub=answer.rank == Rank.STUB,
             syntax_error=step.describe(answer.fault) if answer.fault else None,
             reaches=frozenset(used - {name, name.partition(".")[0]}),
+            syntax_line=answer.fault.line if answer.fault else 0,
         )
 
     def flaws(self, needs: Sequence[str], exercises: Collection[str]) -> list[Flaw]:
@@ -84,6 +87,17 @@ class Code:
     def program(self, names: Sequence[str]) -> bytes:
         """The compiled statements that these names reach, for `loader.load`."""
         return self._linker.program([(name, self._root(name)) for name in names])
+
+    def functions(self, names: Sequence[str]) -> list[Function]:
+        """The functions and methods that these names reach."""
+        steps = self._linker.reach([self._root(name) for name in names]).steps
+        return [
+            function
+            for step in sorted(steps, key=lambda step: (step.module.path, step.position))
+            for function in functions_in(
+                step.node, step.cell.place, step.cell.place, step.cell.text
+            )
+        ]
 
     def line(self, place: str, number: int) -> str | None:
         lines = self._texts[place].split("\n") if place in self._texts else []

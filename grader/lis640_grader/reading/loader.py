@@ -6,10 +6,11 @@ line. The student's modules are never put into `sys.modules`.
 """
 
 import builtins
+import inspect
 import marshal
 from collections import ChainMap
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from types import CodeType, ModuleType, SimpleNamespace, TracebackType
 from typing import Any
 
@@ -24,10 +25,14 @@ UNBOUND = object()
 IPYTHON = {"display": print}  # a builtin in notebooks
 NO_LINK: Link = (), ()
 
+_unpacked = lru_cache(maxsize=1)(marshal.loads)
 
-def load(program: bytes) -> list[object]:
-    """The objects that the program was made for, in fresh namespaces."""
-    records, modules, roots = marshal.loads(program)
+
+def load(program: bytes, edited: Sequence[CodeType] = ()) -> list[object]:
+    """The objects that the program was made for, in fresh namespaces, with `edited` functions."""
+    records, modules, roots = _unpacked(program) if edited else marshal.loads(program)
+    for new in edited:
+        records = {number: (_with(new, code), *rest) for number, (code, *rest) in records.items()}
     run = _Run(records, modules)
     objects = []
     for dotted, link in roots:
@@ -39,6 +44,21 @@ def load(program: bytes) -> list[object]:
             value = getattr(value, attribute)
         objects.append(value)
     return objects
+
+
+def is_version_of(old: CodeType, new: CodeType) -> bool:
+    here, there = ((code.co_filename, code.co_firstlineno, code.co_name) for code in (old, new))
+    return here == there
+
+
+def _with(new: CodeType, part: Any) -> Any:
+    if not isinstance(part, CodeType) or part.co_filename != new.co_filename:
+        return part
+    if is_version_of(part, new):
+        return new
+    if part.co_flags & inspect.CO_OPTIMIZED:  # only modules and classes hold what is edited
+        return part
+    return part.replace(co_consts=tuple([_with(new, inner) for inner in part.co_consts]))
 
 
 class _OnDemand(dict[str, Any]):

@@ -48,6 +48,12 @@ def read_source(path: str, data: bytes) -> SourceFile:
     return SourceFile(path, (Cell(path, _script_text(path, data)),), is_notebook=False)
 
 
+def file_and_cell(place: str) -> tuple[str, int | None]:
+    """The two halves of a cell's place, which stored submissions hold as one string."""
+    file, _, cell = place.rpartition(", cell ")
+    return (file, int(cell)) if file and cell.isdecimal() else (place, None)
+
+
 def _script_text(path: str, data: bytes) -> str:
     if b"\0" in data:
         raise InputError(f"{path} is not UTF-8 text, so Python cannot read it. Save it as UTF-8.")

@@ -4,16 +4,18 @@
 """
 
 import importlib
+from functools import partial
 
 import msgspec
 
 from ..reading.loader import load
-from ..wire import Plan, RunRequest
+from ..wire import Plan, RunRequest, TrialRequest
 from .running import Runner
+from .trials import tried
 from .warm_up import warm_up
 
 _runners: dict[str, Runner] = {}
-_requests = msgspec.msgpack.Decoder(RunRequest)
+_requests = msgspec.msgpack.Decoder(RunRequest | TrialRequest)
 
 
 def prepare(message: bytes) -> None:
@@ -28,5 +30,8 @@ def prepare(message: bytes) -> None:
 def handle(message: bytes) -> bytes:
     request = _requests.decode(message)
     runner = _runners[request.plan]
+    if isinstance(request, TrialRequest):
+        loader = partial(load, request.program)
+        return msgspec.msgpack.encode(tried(runner, loader, request.trial))
     attempt = runner.attempt(lambda: load(request.program), request.setting, request.cases)
     return msgspec.msgpack.encode(attempt)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..wire import FIRST, SKIP, VALUE, Value
+from ..wire import ABSENT, FIRST, SKIP, VALUE, Value
 
 MAX_ELEMENTS = 4_000_000
 MAX_TEXT = 400
@@ -85,7 +85,7 @@ def _holds_rows(returned: Any, form: list[Any]) -> bool:
 
 def describe(returned: Any) -> str:
     if returned is _ABSENT:
-        return "a key that the dict lacks"
+        return ABSENT
     if returned is None or isinstance(returned, str):
         return repr(returned and str(returned[: MAX_TEXT + 1]))
     if isinstance(returned, tuple | list):

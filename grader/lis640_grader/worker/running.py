@@ -4,13 +4,14 @@ import re
 import traceback
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 from types import TracebackType
 from typing import Any
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 
 from ..retrying import best_run
 from ..sandbox import Limits
@@ -33,7 +34,7 @@ from .bans import Bans
 from .devices import pretended_gpu
 from .outputs import Misfit, Outputs, WithTable
 from .own_code import is_library
-from .surroundings import seed_everything, surroundings
+from .surroundings import Printed, seed_everything, surroundings
 from .written_for import may_be_foreign, written_for
 
 Load = Callable[[], Sequence[Any]]
@@ -57,12 +58,13 @@ class Runner:
 
     def run(self, load: Load) -> Run:
         """For trusted code, which has no CPU limit here. It gets the settings a student's does."""
-        return best_run(
+        run, _ = best_run(
             lambda setting, cases, _: self.attempt(load, setting, cases),
             self.plan,
             Limits(),
             swap_arrays=self.swaps_arrays,
         )
+        return run
 
     def prepare(self) -> None:
         """Does in the warm process what each fork would do for its first attempt."""
@@ -106,6 +108,26 @@ class Runner:
 
     def attempt(self, load: Load, setting: Setting, cases: Sequence[int] | None) -> Attempt:
         """Runs these cases, or all, in one setting."""
+        with self.conditions(setting) as printed:
+            run, progress, objects = self.calls(load, setting, cases)
+        run = replace(run, printed=_encodable(printed.getvalue()))
+        matters = run.failures or may_be_foreign(objects, self.plan.arrays)
+        return Attempt(run, progress, written_for(objects) if matters else None)
+
+    @contextmanager
+    def conditions(self, setting: Setting) -> Iterator[Printed]:
+        with (
+            surroundings(setting.float32) as printed,
+            pretended_gpu() if setting.gpu else nullcontext(),
+            self.bans.in_force(),
+        ):
+            seed_everything(zlib.crc32(self.plan.calls[0].args[:4096], self.seed))
+            yield printed
+
+    def calls(
+        self, load: Load, setting: Setting, cases: Sequence[int] | None
+    ) -> tuple[Run, dict[int, tuple[int, ...]], Sequence[Any]]:
+        """Under `conditions`. Also gives how far each case got if it raised, and the objects."""
         plan, bans, outputs = self.plan, self.bans, Outputs()
         values: list[list[Value]] = [[] for _ in plan.calls]
         failures: dict[int, Failure] = {}
@@ -115,53 +137,45 @@ class Runner:
         objects: Sequence[Any] = ()
         called: Sequence[Any] = ()
         ready = self._prepared if self._is_unused and setting == Setting(plan.float32) else []
-        self._is_unused = False
-        with (
-            surroundings(setting.float32) as printed,
-            pretended_gpu() if setting.gpu else nullcontext(),
-            bans.in_force(),
-        ):
-            seed_everything(zlib.crc32(plan.calls[0].args[:4096], self.seed))
-            for index in cases or range(len(values)):
-                try:
-                    objects = objects or load()
-                    called = called or self._callable(objects, setting.arrays)
-                    args = (
-                        ready[index]
-                        if ready
-                        else self._copied(self.arguments[index], setting.float32, setting.arrays)
-                    )
-                    returned = self.driver(*called, *args)
-                    if isinstance(returned, WithTable):
-                        tables[index] = returned.rows
-                        if returned.error:
-                            raise returned.error
-                        returned = returned.returned
-                    values[index] = outputs.take(returned, self.form(index, returned))
-                except Misfit as misfit:
-                    misfits[index] = str(misfit)
-                except KeyboardInterrupt:
-                    raise
-                except BaseException as error:
-                    failures[index] = failure = _failure(error)
-                    if bans.used or _MEMORY_ERROR.search(f"{failure.kind}: {failure.text}"):
-                        for rest in range(index, len(values)):
-                            failures[rest], values[rest] = failure, []
-                        progress.clear()  # no other setting is to get round either
-                        break
-                    calls = list(_own_calls(error.__traceback__))[:99]
-                    progress[index] = (len(objects), *(call.tb_lasti for call in calls))
+        self._is_unused, bans.used = False, ""
+        for index in cases or range(len(values)):
+            try:
+                objects = objects or load()
+                called = called or self._callable(objects, setting.arrays)
+                args = (
+                    ready[index]
+                    if ready
+                    else self._copied(self.arguments[index], setting.float32, setting.arrays)
+                )
+                returned = self.driver(*called, *args)
+                if isinstance(returned, WithTable):
+                    tables[index] = returned.rows
+                    if returned.error:
+                        raise returned.error
+                    returned = returned.returned
+                values[index] = outputs.take(returned, self.form(index, returned))
+            except Misfit as misfit:
+                misfits[index] = str(misfit)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                failures[index] = failure = _failure(error)
+                if bans.used or _MEMORY_ERROR.search(f"{failure.kind}: {failure.text}"):
+                    for rest in range(index, len(values)):
+                        failures[rest], values[rest] = failure, []
+                    progress.clear()  # no other setting is to get round either
+                    break
+                calls = list(_own_calls(error.__traceback__))[:99]
+                progress[index] = (len(objects), *(call.tb_lasti for call in calls))
         run = run_of(
             values,
             failures=failures,
             misfits=misfits,
             tables=tables,
             float32=setting.float32 or outputs.float32,
-            printed=_encodable(printed.getvalue()),
             forbidden=bans.used,
         )
-        matters = failures or may_be_foreign(objects, plan.arrays)
-        return Attempt(run, progress, written_for(objects) if matters else None)
+        return run, progress, objects
 
 
 def _own_calls(call: TracebackType | None) -> Iterator[TracebackType]:

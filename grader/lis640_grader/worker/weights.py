@@ -53,7 +53,10 @@ class Weights:
         """What the layer would return with its weight filled. `axis` counts from the end."""
         weight, bias = given["weight"], given.get("bias")
         rows = self._rows_of(weight, place)
-        distinct = layer(**given | {"weight": rows.to(weight.dtype), "bias": None})
+        try:
+            distinct = layer(**given | {"weight": rows.to(weight.dtype), "bias": None})
+        except RuntimeError:
+            return layer(**given)  # which raises too, but quotes the student's own sizes
         out = distinct.index_select(axis, torch.arange(len(weight)) % len(rows))
         if bias is not None:
             self.fill(bias, "bias", place)

@@ -2,33 +2,38 @@
 
 import ast
 import functools
+import itertools
 import linecache
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from msgspec.structs import replace
 
+from lis640_grader.edits.function import Function, functions_in
 from lis640_grader.reading import Definition
+from lis640_grader.reading.loader import is_version_of
 from lis640_grader.reading.syntax import is_stub
 from lis640_grader.retrying import Merit, best_run, unjudged
 from lis640_grader.sandbox import Limits
-from lis640_grader.wire import Attempt, Plan, Run, Setting
+from lis640_grader.wire import Attempt, Plan, Run, Setting, Trial, Tried
 from lis640_grader.worker.bans import forbids_import
 from lis640_grader.worker.own_code import is_library, names_in, own_functions
 from lis640_grader.worker.running import Runner
 from lis640_grader.worker.surroundings import random_state_kept
 from lis640_grader.worker.timer import cpu_limit
+from lis640_grader.worker.trials import tried
 
 
 class LiveStudent:
     def __init__(self, names: Mapping[str, Any]) -> None:
         self._names = names
         self._files: dict[str, str] = {}  # by the place that feedback names
+        self._runners: dict[str, Runner] = {}
 
     def find(self, name: str) -> Definition | None:
         if not callable(found := self._object(name)):
@@ -42,24 +47,53 @@ class LiveStudent:
     def line(self, place: str, number: int) -> str | None:
         return linecache.getline(self._files[place], number) if place in self._files else None
 
-    def run(self, plan: Plan, limits: Limits, merit: Merit = unjudged) -> Run:
-        objects = [self._object(name) for name in plan.needs]
+    def functions(self, names: Sequence[str]) -> list[Function]:
+        objects = [*map(self._object, names)]
+        found: dict[tuple[str, int], Function] = {}
+        for file, place in self._places(objects).items():
+            text = "".join(linecache.getlines(file))
+            for node in _definitions(text):  # classes come before their methods
+                for function in functions_in(node, file, place, text):
+                    found.setdefault((file, function.first), function)
+        codes = (function.__code__ for function in _functions(objects))
+        spots = dict.fromkeys((code.co_filename, code.co_firstlineno) for code in codes)
+        return [found[spot] for spot in spots if spot in found]
+
+    def run(self, plan: Plan, limits: Limits, merit: Merit = unjudged) -> tuple[Run, Setting]:
+        objects = [*map(self._object, plan.needs)]
         for module in plan.preload:
             import_module(module)
-        runner = Runner(plan)
+        runner = self._runners[plan.id] = Runner(plan)
 
         def attempt(setting: Setting, cases: tuple[int, ...] | None, limits: Limits) -> Attempt:
             with random_state_kept(), cpu_limit(limits), ExitStack() as undo:
                 load = functools.partial(_with_bans_in_force, objects, plan.banned, undo)
                 return runner.attempt(load, setting, cases)
 
-        run = best_run(attempt, plan, limits, merit)
+        run, setting = best_run(attempt, plan, limits, merit)
+        return _placed(run, self._places(objects)), setting
+
+    def tried(self, plan: Plan, trial: Trial, limits: Limits) -> Tried:
+        objects = [*map(self._object, plan.needs)]
+        own = {function: function.__code__ for function in _functions(objects)}
+
+        def restore() -> None:
+            for function, code in own.items():
+                function.__code__ = code
+
+        def load(edited: Sequence[CodeType]) -> list[Any]:
+            restore()
+            for (function, old), new in itertools.product(own.items(), edited):
+                if is_version_of(old, new):
+                    function.__code__ = new
+            return _with_bans_in_force(objects, plan.banned, bans)
+
+        with random_state_kept(), ExitStack() as undo, ExitStack() as bans:
+            undo.callback(restore)
+            with cpu_limit(limits):
+                found = tried(self._runners[plan.id], load, trial)
         places = self._places(objects)
-        failures = {
-            index: replace(found, frames=tuple((places.get(f, f), n) for f, n in found.frames))
-            for index, found in run.failures.items()
-        }
-        return replace(run, failures=failures)
+        return replace(found, runs=tuple(_placed(run, places) for run in found.runs))
 
     def _object(self, name: str) -> Any:
         first, *rest = name.split(".")
@@ -69,15 +103,27 @@ class LiveStudent:
 
     def _places(self, objects: list[Any]) -> dict[str, str]:
         """Words for each cell or file, in place of the kernel's name for it."""
-        reached = [value for found in objects for _, value in _reached(found, set())]
         places: dict[str, str] = {}
-        for function in (f for found in objects + reached for f in own_functions(found)):
+        for function in _functions(objects):
             file = function.__code__.co_filename
             is_cell = function.__globals__.get("__file__") != file
             owner = function.__qualname__.partition(".")[0]
             places.setdefault(file, f"the cell of {owner}" if is_cell else Path(file).name)
         self._files |= {place: file for file, place in places.items()}
         return places
+
+
+def _functions(objects: list[Any]) -> list[FunctionType]:
+    reached = [value for found in objects for _, value in _reached(found, set())]
+    return [function for found in objects + reached for function in own_functions(found)]
+
+
+def _placed(run: Run, places: Mapping[str, str]) -> Run:
+    failures = {
+        index: replace(found, frames=tuple((places.get(f, f), n) for f, n in found.frames))
+        for index, found in run.failures.items()
+    }
+    return replace(run, failures=failures)
 
 
 def _reached(

@@ -1,0 +1,263 @@
+"""Edits that add or drop a term, a factor or an operation."""
+
+import ast
+import itertools
+
+from .function import Function, together
+from .rule import VALUES, Edits, Kind, is_read, is_whole, rule
+from .scope import NUMBERS, Scope, called
+
+_PLAIN_FUNCTIONS = ("abs", "sqrt", "exp", "log", "sign")
+
+
+def _depth(node: ast.expr, f: Function, among: tuple[type[ast.operator], ...]) -> float | None:
+    """The cost of adding to it: least for a whole value. None inside a chain of other operators,
+    where it would come to the same as adding to the chain."""
+    parent = f.parents[node]
+    if not is_read(node, f) or isinstance(parent, ast.Subscript) and parent.value is node:
+        return None
+    if is_whole(node, f):
+        return 0.5 if isinstance(node, ast.Name) else 0
+    if isinstance(parent, ast.BinOp):
+        return 1 if isinstance(parent.op, among) else None
+    return None if isinstance(parent, ast.UnaryOp) else 1.5
+
+
+def _term_cost(node: ast.expr, f: Function) -> float | None:
+    return _depth(node, f, (ast.Mult, ast.Div, ast.FloorDiv, ast.Pow, ast.MatMult))
+
+
+def _factor_cost(node: ast.expr, f: Function) -> float | None:
+    return _depth(node, f, (ast.Add, ast.Sub, ast.Pow))
+
+
+def _is_real(node: ast.expr, scope: Scope) -> bool:
+    return scope.sort(node) in ("array", "float")
+
+
+def _given_arrays(scope: Scope) -> list[str]:
+    given = (name for name, line in scope.defined.items() if not line and name in scope.held)
+    return [name for name in given if scope.held[name].sort == "array"]
+
+
+@rule(Kind.EXTRA, 5.5, ast.BinOp, ast.IfExp)
+def dropped_terms(node: ast.BinOp | ast.IfExp, f: Function, _: Scope) -> Edits:
+    parts = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.body, node.orelse)
+    yield from (f.becomes(node, f.text(part), rank) for rank, part in enumerate(parts))
+
+
+@rule(Kind.EXTRA, 5.5, ast.Call, ast.Attribute)
+def dropped_functions(node: ast.Call | ast.Attribute, f: Function, scope: Scope) -> Edits:
+    if isinstance(node, ast.Attribute):
+        if node.attr in ("T", "mT"):
+            yield f.becomes(node, f.text(node.value))
+    elif called(node) in _PLAIN_FUNCTIONS and (subject := scope.subject(node)):
+        yield f.becomes(node, f.text(subject))
+
+
+@rule(Kind.EXTRA, 6.5, ast.Call, ast.Subscript, ast.Attribute)
+def dropped_operations(node: ast.Call | ast.Subscript, f: Function, scope: Scope) -> Edits:
+    inner = scope.subject(node) if isinstance(node, ast.Call) else node.value
+    if inner and is_read(node, f) and not scope.is_module(inner):
+        yield f.becomes(node, f.text(inner), scope.sort(inner) != scope.sort(node))
+    if isinstance(node, ast.Call) and called(node) in ("max", "min", "maximum", "minimum"):
+        yield from (f.becomes(node, f.text(other), 1) for other in node.args[1:])
+
+
+@rule(Kind.TERM, 4, *VALUES)
+def unused_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if (cost := _term_cost(node, f)) is None or scope.sort(node) == "other":
+        return
+    for name in scope.unused(node, "float", "array") if _is_real(node, scope) else ():
+        yield f.becomes(node, f"{f.text(node)} + {name}", cost)
+        yield f.becomes(node, f"{f.text(node)} - {name}", cost + 1.5)
+        for index in _indices(node, f) if scope.axes(ast.Name(name)) else ():
+            yield f.becomes(node, f"{f.text(node)} + {name}[{index}]", cost + 0.5)
+        if scope.axes(ast.Name(name)) == 1:
+            for axes in (":, None, None", ":, None"):
+                yield f.becomes(node, f"{f.text(node)} + {name}[{axes}]", cost + 2)
+
+
+@rule(Kind.FACTOR, 4, *VALUES)
+def unused_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if (cost := _factor_cost(node, f)) is None or scope.sort(node) == "other":
+        return
+    for name in scope.unused(node, *NUMBERS, "array") if _is_real(node, scope) else ():
+        is_count = name in scope.variables(node, "int")
+        yield f.becomes(node, f"{f.operand(node)} * {name}", cost + 3 * is_count)
+        yield f.becomes(node, f"{f.operand(node)} / {name}", cost + 1)
+    for name in scope.unused(node, "int") if scope.sort(node) == "int" else ():
+        yield f.becomes(
+            node, f"{f.operand(node)} * {name}", cost + 1 + bool(scope.defined.get(name))
+        )
+
+
+def _indices(node: ast.expr, f: Function) -> list[str]:
+    """The counters of the loops around it, from the outside in."""
+    loops = [outer for outer in f.ancestors(node) if isinstance(outer, ast.For)]
+    return [loop.target.id for loop in reversed(loops) if isinstance(loop.target, ast.Name)]
+
+
+@rule(Kind.FACTOR, 6, *VALUES)
+def scalings(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if (cost := _factor_cost(node, f)) is None or not _is_real(node, scope):
+        return
+    text = f.operand(node)
+    counts = [name for name in scope.used(node, "int") if name not in _indices(node, f)][::-1]
+    counts += [f"len({name})" for name in _given_arrays(scope)[:1]]
+    for rank, count in enumerate(counts[:8]):
+        yield f.becomes(node, f"{text} / {count}", cost + min(rank, 3))
+        yield f.becomes(node, f"{text} * {count}", cost + min(rank, 3) + 3)
+    yield f.becomes(node, f"2 * {text}", cost + 0.5)
+    yield f.becomes(node, f"{text} / 2", cost + 1.5)
+    for name in scope.variables(node, "float")[:8]:
+        yield f.becomes(node, f"{text} * {name}", cost + 2)
+        yield f.becomes(node, f"{text} / {name}", cost + 3)
+        yield f.becomes(node, f"{text} * (1 - {name})", cost + 2)
+        yield f.becomes(node, f"{text} / (1 - {name})", cost + 2)
+    for name in _given_arrays(scope)[:2]:
+        size = scope.spelt("numel()", "size")
+        yield f.becomes(node, f"{text} / {name}.{size}", cost + 2.5)
+        yield f.becomes(node, f"{text} / {name}.shape[-1]", cost + 4)
+
+
+@rule(Kind.FACTOR, 8.5, *VALUES)
+def array_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if (cost := _factor_cost(node, f)) is None or not _is_real(node, scope):
+        return
+    text = f.operand(node)
+    for rank, name in enumerate(scope.used(node, "array")[:16]):
+        yield f.becomes(node, f"{text} * {name}", cost + rank / 8)
+        yield f.becomes(node, f"{text} / {name}", cost + rank / 8 + 1.5)
+        yield f.becomes(node, f"{text} * ({name} > 0)", cost + rank / 8 + 1)
+        yield f.becomes(node, f"{text} * (1 - {name})", cost + rank / 8 + 3)
+
+
+@rule(Kind.TERM, 7, *VALUES)
+def added_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if (cost := _term_cost(node, f)) is None or not _is_real(node, scope):
+        return
+    text, scalars = f.text(node), scope.variables(node, "float")[:6]
+    yield f.becomes(node, f"1 - {f.operand(node)}", cost)
+    yield from (f.becomes(node, f"{text} {sign} 1", cost + 1) for sign in "+-")
+    for rank, name in enumerate([*scalars, *scope.used(node, "array")[:12]]):
+        extra = 0 if name in scalars else 2 + rank / 8
+        yield f.becomes(node, f"{text} + {name}", cost + extra)
+        yield f.becomes(node, f"{text} - {name}", cost + extra + 1)
+
+
+@rule(Kind.TERM, 8, *VALUES)
+def penalties(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    """A weight penalty, or its gradient."""
+    if not is_whole(node, f) or not _is_real(node, scope):
+        return
+    strengths = [name for name in scope.variables(node, "float") if not scope.defined.get(name)]
+    weights = [name for name in scope.variables(node, "array") if name.lower().startswith("w")]
+    for strength, w in itertools.product(strengths[:3], weights[:4]):
+        squares = f"({w} * {w}).sum()"
+        for cost, term in enumerate([f"2 * {w}", squares, w, f"0.5 * {squares}"]):
+            yield f.becomes(node, f"{f.text(node)} + {strength} * {term}", cost / 2)
+
+
+@rule(Kind.TERM, 6.5, ast.Name, ast.BinOp, ast.Call, ast.Subscript)
+def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    """Sizes, bounds and indices."""
+    is_size = scope.sort(node) == "int" or (
+        scope.sort(node) == "float" and isinstance(f.parents[node], ast.Call)
+    )
+    if not is_size or not is_read(node, f):
+        return
+    text, operand = f.text(node), f.operand(node)
+    counts = scope.variables(node, "int")[:14]
+    given = [name for name in counts if not scope.defined.get(name)]
+    if (cost := _term_cost(node, f)) is not None:
+        yield from (f.becomes(node, f"{text} {sign} 1", cost + (sign == "-")) for sign in "+-")
+        for name in counts:
+            extra = cost + (2 if name in given else 4) - 2 * (name in scope.unused(node))
+            yield f.becomes(node, f"{text} + {name}", extra)
+            yield f.becomes(node, f"{text} + 2 * {name}", extra + 0.5)
+            yield f.becomes(node, f"{text} - {name}", extra + 1)
+    if (cost := _factor_cost(node, f)) is not None:
+        yield f.becomes(node, f"2 * {operand}", cost)
+        yield f.becomes(node, f"{operand} // 2", cost + 2)
+        for name in counts:
+            extra = cost + (1 if name in given else 3)
+            yield f.becomes(node, f"{operand} * {name}", extra)
+            yield f.becomes(node, f"{operand} // {name}", extra + 2)
+
+
+@rule(Kind.TERM, 5, ast.Call)
+def row_maxima(node: ast.Call, f: Function, scope: Scope) -> Edits:
+    """What keeps a softmax from overflowing, taken off in the call or where its input is made."""
+    if called(node) != "exp" or not (scores := scope.subject(node)):
+        return
+    largest = scope.spelt("amax(-1, keepdim=True)", "max(-1, keepdims=True)")
+    yield f.becomes(scores, f"{f.text(scores)} - {f.operand(scores)}.{largest}")
+    root = scores.value if isinstance(scores, ast.Subscript) else scores
+    if not (name := scope.path(root)):
+        return
+    for made in (n for n in f.parents if isinstance(n, ast.Assign)):
+        if scope.path(made.targets[0]) == name and made.lineno < node.lineno:
+            text = f"{f.text(made.value)}; {name} = {name} - {name}.{largest}"
+            yield f.becomes(made.value, text)
+    first = next(s for s in f.tree.body if isinstance(s, ast.Assign | ast.Return | ast.For))
+    if not scope.defined.get(name) and not isinstance(first, ast.For):
+        yield f.becomes(first, f"{name} = {name} - {name}.{largest}; {f.text(first)}", 1)
+
+
+@rule(Kind.FACTOR, 6, ast.Assign, ast.AugAssign, ast.Return)
+def bias_corrections(node: ast.stmt, f: Function, scope: Scope) -> Edits:
+    """Divides each running average that a statement uses by its own `1 - rate ** t`."""
+    rates = {}
+    for made in (n for n in f.parents if isinstance(n, ast.Assign) and n.lineno < node.lineno):
+        for part in ast.walk(made.value):
+            match part:
+                case ast.BinOp(ast.Constant(1), ast.Sub(), rate) if scope.path(rate):
+                    rates[scope.path(made.targets[0])] = scope.path(rate)
+    parts = [n for n in ast.walk(node) if n in f.parents and scope.path(n) in rates.keys() - {""}]
+    parts = [n for n in parts if is_read(n, f) and not isinstance(f.parents[n], ast.Tuple)]
+    pairs = [*itertools.combinations(parts[:4], 2), *((part,) for part in parts[:4])]
+    pairs += [(a, b) for a, b in itertools.combinations(_copies(node, rates, scope), 2)]
+    for step, chosen in itertools.product(scope.variables(node, "int")[:3], pairs):
+        texts = (f"{f.text(n)} / (1 - {rates[scope.path(n)]} ** {step})" for n in chosen)
+        yield together(*map(f.becomes, chosen, texts))
+
+
+def _copies(node: ast.stmt, rates: dict[str, str], scope: Scope) -> list[ast.expr]:
+    """`m` and `v` in `m_hat, v_hat = m, v`."""
+    values = getattr(node.value, "elts", []) if isinstance(node, ast.Assign) else []
+    return [value for value in values if scope.path(value) in rates]
+
+
+@rule(Kind.OPERATION, 7, *VALUES)
+def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if not is_read(node, f) or scope.sort(node) == "other":
+        return
+    text, cost = f.operand(node), 0 if is_whole(node, f) else 1
+    yield f.becomes(node, f"{text} ** 2", cost + 2 * (scope.sort(node) == "int"))
+    if scope.sort(node) == "int":
+        return
+    yield f.becomes(node, f"{text} ** 0.5", cost)
+    yield f.becomes(node, f"abs({f.text(node)})", cost + 2)
+    yield f.becomes(node, f"1 / {text}", cost + 3)
+    if scope.sort(node) == "float":
+        yield f.becomes(node, f"int({f.text(node)})", cost)
+        yield f.becomes(node, f"{text} * {3.141592653589793 / 180}", cost + 3)
+        yield f.becomes(node, f"{text} * 3.141592653589793", cost + 3)
+        return
+    methods = "clip(min=0) sum() mean() clip(0,1) sum(0) sum(1) mean(0) argmax(1)"
+    methods += scope.spelt(" double() exp() log() sign() tanh() sigmoid() item()", " astype(float)")
+    for rank, method in enumerate(methods.split()):
+        yield f.becomes(node, f"{text}.{method}", cost + 0.5 + rank / 4)
+    for name in ("exp", "log", "sign", "tanh") if scope.reads["np"] else ():
+        yield f.becomes(node, f"np.{name}({f.text(node)})", cost + 3)
+
+
+@rule(Kind.OPERATION, 5, ast.Call, ast.Name, ast.BinOp)
+def skipped_layers(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if is_read(node, f) and scope.sort(node) == "array" and scope.variables(node, "layer"):
+        cost = isinstance(node, ast.Name)
+        yield f.becomes(node, f"{f.operand(node)}.relu()", cost)
+        for layer in scope.variables(node, "layer"):
+            is_unused = layer in scope.unused(node)
+            yield f.becomes(node, f"{layer}({f.text(node)})", cost + 4 * (not is_unused))

@@ -1,0 +1,53 @@
+"""What the search found out about a wrong answer."""
+
+import difflib
+from dataclasses import dataclass
+
+from ..edits.function import Edit, Function
+from ..edits.rule import Kind
+
+MAX_SHOWN = 200  # characters of a line
+
+
+@dataclass(frozen=True)
+class Change:
+    """An edit of one of the student's functions."""
+
+    function: Function
+    edit: Edit
+    kind: Kind
+
+    @property
+    def lines(self) -> list[int]:
+        starts = (splice.start for splice in self.edit.splices)
+        return list(dict.fromkeys(map(self.function.line_at, starts)))
+
+    @property
+    def edited(self) -> Function:
+        return self.function.edited(self.edit.splices)
+
+    @property
+    def difference(self) -> str:
+        before, after = (version.source.split("\n") for version in (self.function, self.edited))
+        rows = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
+        changed = (row.rstrip(" \\")[:MAX_SHOWN] for row in rows if not row.startswith("@@"))
+        heading = f"{self.function.place}, line {self.lines[0]}:"
+        return "\n".join([heading, *(row for row in changed if row[1:].strip())])
+
+
+@dataclass(frozen=True)
+class Fault:
+    function: Function
+    lines: tuple[int, ...]
+    words: str  # what is wrong there, for the student
+    kind: Kind | None = None
+    # The changes that mend it, the likeliest first. Each would do alone.
+    changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    faults: tuple[Fault, ...] = ()
+    mended: frozenset[str] = frozenset()  # the outputs that are one edit from right
+    ran: frozenset[str] | None = None  # the functions that the failing case ran, if that is known
+    is_complete: bool = False  # whether the faults' changes make it pass

@@ -1,0 +1,65 @@
+"""The faults that can be proved of an answer which no edit mends."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from ..edits.function import Function
+from ..edits.statements import is_idle
+from .findings import Fault
+from .inquiry import Inquiry, is_searched
+from .suspects import behind, has_run, own_lines, statements
+
+
+def provable_faults(inquiry: Inquiry) -> tuple[Fault, ...]:
+    for proof in (_unknown_name, _idle_statements, _wrong_layer, _only_line):
+        if found := [fault for f in inquiry.functions for fault in proof(f, inquiry)]:
+            return tuple(found)
+    return ()
+
+
+def idle_statements(functions: Iterable[Function]) -> tuple[Fault, ...]:
+    return tuple(
+        Fault(function, (statement.lineno,), kind.value, kind)
+        for function in filter(is_searched, functions)
+        for statement in statements(function)
+        if (kind := is_idle(statement))
+    )
+
+
+def _idle_statements(function: Function, inquiry: Inquiry) -> Iterator[Fault]:
+    lines = inquiry.evidence.failing.lines
+    return (
+        fault for fault in idle_statements([function]) if (function.file, *fault.lines) in lines
+    )
+
+
+def _unknown_name(function: Function, inquiry: Inquiry) -> Iterator[Fault]:
+    if inquiry.failure and inquiry.failure.kind == "NameError":
+        place, line = inquiry.failure.frames[-1] if inquiry.failure.frames else ("", 0)
+        if place == function.place and any(line in own_lines(s) for s in statements(function)):
+            yield Fault(function, (line,), "it uses a name that has no value")
+
+
+def _wrong_layer(function: Function, inquiry: Inquiry) -> Iterator[Fault]:
+    file, line = inquiry.layer.made or ("", 0)
+    if file == function.file and function.first <= line <= (function.tree.end_lineno or 0):
+        yield Fault(function, (line,), "this layer is the first that is not as it should be")
+
+
+def _only_line(function: Function, inquiry: Inquiry) -> Iterator[Fault]:
+    """The one statement that goes into a wrong output and into no right one."""
+    evidence = inquiry.evidence
+    if function.name != evidence.exercise or not evidence.right or len(inquiry.functions) > 1:
+        return
+    own = behind(function, evidence.wrong) - behind(function, evidence.right)
+    ran = [s for s in own if has_run(s, function, evidence.failing) and _reads_variables(s)]
+    returned = [s.value for s in statements(function) if isinstance(s, ast.Return)]
+    items = [getattr(value, "elts", [])[at:][:1] for value in returned for at in evidence.wrong]
+    if len(ran) == 1 and all(item and isinstance(item[0], ast.Name) for item in items):
+        yield Fault(function, (ran[0].lineno,), "no other line works out the wrong result")
+
+
+def _reads_variables(statement: ast.stmt) -> bool:
+    """Not a placeholder, such as `dx = None`."""
+    nodes = ast.walk(statement)
+    return any(isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) for node in nodes)
