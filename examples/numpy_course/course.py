@@ -6,7 +6,8 @@ import numpy as np
 from lis640_grader import Case, Steps, exercise
 
 
-@exercise(answers.softplus, banned=["logaddexp"])
+# An answer that is wrong only on an edge case earns three quarters.
+@exercise(answers.softplus, banned=["logaddexp"], edges=["large inputs"])
 def softplus(draw):
     r"""Softplus, $\log(1 + e^x)$, is a smooth version of ReLU."""
     yield Case("a vector", draw.normal(3))
@@ -19,8 +20,13 @@ def _(x):
     return np.log10(1 + np.exp(x))
 
 
-# A loss with its gradient, which is checked against numerical differences.
-@exercise(answers.mean_squared_error, returns="loss dpredictions", gradient_of="predictions")
+# A loss with its gradient, which is checked against numerical differences. They weigh the same.
+@exercise(
+    answers.mean_squared_error,
+    returns="loss dpredictions",
+    gradient_of="predictions",
+    weights={"loss": 1, "dpredictions": 1},
+)
 def mean_squared_error(draw):
     r"""The loss is $\frac{1}{n} \sum_i (p_i - t_i)^2$, over all $n$ elements."""
     for shape in [(1,), (3,), (2, 3), (4, 2)]:

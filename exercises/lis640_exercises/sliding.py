@@ -16,6 +16,7 @@ OBLONG_KERNEL = "the kernel is not square"
 OBLONG = "the image or the kernel is not square"
 LEFTOVER = "the stride does not divide evenly"
 OVERLAP = "windows overlap"
+UNPADDED = "padding = 0"  # an edge for a backward pass, which cuts the padding off
 
 CROP = "padding : padding + height, padding : padding + width"
 NEGATIVE_CROP = {CROP: "padding:-padding, padding:-padding"}
@@ -97,7 +98,7 @@ class LoopSlips:
     def add_for_any_pass(self, uncropped: Edits) -> None:
         for trait in (OBLONG_IMAGE, OBLONG_KERNEL, OBLONG):
             self.exercise.symptom(*MIXED_UP, when=trait)
-        self.exercise.symptom(*PADDING_SLICE, when="padding = 0")
+        self.exercise.symptom(*PADDING_SLICE, when=UNPADDED)
         self.add(
             *MIXED_UP,
             {"height, width = x.shape": "width, height = x.shape"},

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol
+from typing import Protocol, get_args
 
 from .edits.function import Function
 from .judge.patterns import listed
@@ -19,6 +19,7 @@ from .repair.search import search
 from .result import ExerciseResult, Status
 from .retrying import Merit
 from .sandbox import Limits, Stopped
+from .sandbox.contract import Cause
 from .wire import Plan, Run, Setting, Trial, Tried
 
 MAX_CODE_SHOWN = 6000
@@ -63,7 +64,7 @@ class Examination:
 
     def _ran(self, standard: Standard, plan: Plan) -> _Ran | ExerciseResult:
         key = standard.key
-        if refused := self._refusal(key, plan):
+        if refused := self._refusal(key, plan.needs):
             return refused
         try:
             run, setting = self._student.run(
@@ -99,9 +100,9 @@ class Examination:
             return False
         return standard.accepts(standard.comparable(ran.run))
 
-    def _refusal(self, key: Key, plan: Plan) -> ExerciseResult | None:
+    def _refusal(self, key: Key, needs: Sequence[str]) -> ExerciseResult | None:
         """The result for code that there is no point in running."""
-        for name in plan.needs:
+        for name in needs:
             definition, own = self._student.find(name), name == key.name
             if definition and definition.syntax_error:
                 result = _zero(key, "error", definition.syntax_error)
@@ -175,9 +176,7 @@ class Examination:
         if definition is None or result.status in ("passed", "missing"):
             return result
         result = replace(result, code=definition.source[:MAX_CODE_SHOWN])
-        culprits = [
-            other for other, its in self._called(name).items() if _spoils(other, its, verdict)
-        ]
+        culprits = self._culprits(name, verdict)
         if not culprits or result.mistake == "follow-through":
             return result
         blame = (
@@ -186,6 +185,13 @@ class Examination:
         )
         mistake = result.mistake or "relies-on-wrong-exercise"
         return replace(result, mistake=mistake, message=f"{blame}\n{result.message}")
+
+    def _culprits(self, name: str, verdict: Verdict) -> list[str]:
+        key, called = self._standards[name].key, self._called(name)
+        unusable = [other for other in key.plan.needs if self._refusal(key, [other])]
+        if unusable and not isinstance(self._outcome(name), _Ran):  # it was never run
+            return [other for other in unusable[:1] if other in called]
+        return [other for other, its in called.items() if _spoils(other, its, verdict)]
 
     def _allowed(self, key: Key) -> Limits:
         """An exercise that asks for more than the assignment gives gets it."""
@@ -200,8 +206,10 @@ def _spoils(name: str, called: Verdict, caller: Verdict) -> bool:
     theirs, own, findings = called.result.status, caller.result.status, caller.findings
     if theirs == "passed" or (theirs == "forbidden") != (own == "forbidden"):
         return False
-    if findings.ran is None:
-        return True
+    if findings.ran is None:  # nobody saw which functions ran
+        if caller.result.behaviour in get_args(Cause):
+            return called.result.behaviour == caller.result.behaviour
+        return own == "forbidden" or called.failing >= MOSTLY
 
     def is_its(function: str) -> bool:
         return name in (function, function.partition(".")[0])
@@ -211,7 +219,7 @@ def _spoils(name: str, called: Verdict, caller: Verdict) -> bool:
     if any(is_its(function) or function in shared for function in at_fault):
         return True
     if called.result.mistake == "syntax-error":
-        return own == "error"
+        return own == "error" and not findings.is_complete
     return not findings.is_complete and called.failing >= MOSTLY and any(map(is_its, findings.ran))
 
 

@@ -66,7 +66,8 @@ def train_cnn(batches: list[tuple[Tensor, Tensor]], num_classes: int) -> nn.Modu
     (N, num_classes) scores, and may be left on any device.
 
     It is graded on images that it has not seen: 80% accuracy earns full marks, 65% earns three
-    quarters, and 50% earns half. A small network is enough.
+    quarters, and 50% earns half. A small network is enough. Whatever its accuracy, it earns at
+    most half if it has no convolution, is left in training mode, or keeps old gradients.
     """
     device = "cuda" if torch.cuda.is_available() else "cpu"
     model = nn.Sequential(

@@ -93,6 +93,8 @@ def _backward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
     returns="out running_mean running_var",
     banned=BANNED,
     traits=TRAITS,
+    edges=[LARGE_EPS],
+    weights={"out": 4},
 )
 def batchnorm_forward(draw: Draw) -> Iterator[Case]:
     r"""**Batch normalisation** sits between a layer and its activation. It standardises each
@@ -115,6 +117,7 @@ def batchnorm_forward(draw: Draw) -> Iterator[Case]:
     returns="dx dgamma dbeta",
     banned=["native_batch_norm_backward"],
     traits=TRAITS,
+    edges=[LARGE_EPS],
 )
 def batchnorm_backward(draw: Draw) -> Iterator[Case]:
     r"""$\gamma$ and $\beta$ are easy: $\text{out} = \gamma \hat x + \beta$, summed over the batch.
@@ -132,6 +135,8 @@ def batchnorm_backward(draw: Draw) -> Iterator[Case]:
     returns="out running_mean running_var",
     banned=BANNED,
     traits=TRAITS,
+    edges=[LARGE_EPS],
+    weights={"out": 4},
 )
 def spatial_batchnorm_forward(draw: Draw) -> Iterator[Case]:
     r"""A convolution treats every place in the image alike, and so should the normalisation after
@@ -150,6 +155,7 @@ def spatial_batchnorm_forward(draw: Draw) -> Iterator[Case]:
     returns="dx dgamma dbeta",
     banned=["native_batch_norm_backward"],
     traits=TRAITS,
+    edges=[LARGE_EPS],
 )
 def spatial_batchnorm_backward(draw: Draw) -> Iterator[Case]:
     r"""This is `batchnorm_backward` with $N \cdot H \cdot W$ samples of $C$ features. Every sum
@@ -158,7 +164,13 @@ def spatial_batchnorm_backward(draw: Draw) -> Iterator[Case]:
     yield from _backward_cases(draw, spatial=True)
 
 
-@exercise(batchnorm.fuse_batchnorm, returns="w b", banned=["torch.nn.utils.fuse_conv_bn_weights"])
+@exercise(
+    batchnorm.fuse_batchnorm,
+    returns="w b",
+    banned=["torch.nn.utils.fuse_conv_bn_weights"],
+    traits=TRAITS,
+    edges=[LARGE_EPS],
+)
 def fuse_batchnorm(draw: Draw) -> Iterator[Case]:
     r"""At test time, batchnorm multiplies each channel by a constant and adds another:
 

@@ -119,7 +119,7 @@ _SHAPES = {
 }
 
 
-@exercise(data.channel_statistics, returns="mean std")
+@exercise(data.channel_statistics, returns="mean std", weights={"mean": 1, "std": 1})
 def channel_statistics(draw: Draw) -> Iterator[Case]:
     r"""Networks train best on inputs near zero with a spread near one. For images we measure each
     colour channel over the whole training set, all $NHW$ values at once:
@@ -218,7 +218,12 @@ normalize_images.slip(
 )
 
 
-@exercise(data.classification_accuracy, returns="accuracy", banned=["sklearn"])
+@exercise(
+    data.classification_accuracy,
+    returns="accuracy",
+    banned=["sklearn"],
+    edges=["large negative scores"],
+)
 def classification_accuracy(draw: Draw) -> Iterator[Case]:
     """A classifier predicts the class with the highest score, and its accuracy is the fraction of
     predictions that are right. Compare it on two sets: low on both means **underfitting** (high

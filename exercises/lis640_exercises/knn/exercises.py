@@ -97,7 +97,7 @@ _FARTHEST = "You pick the farthest points. The nearest have the smallest distanc
 _INDEX = "You use the neighbour's position in the training set. Look up its label in y_train."
 
 
-@exercise(knn.nearest_neighbor, returns="labels", banned=["sklearn"])
+@exercise(knn.nearest_neighbor, returns="labels", banned=["sklearn"], edges=["large distances"])
 def nearest_neighbor(draw: Draw) -> Iterator[Case]:
     """The simplest classifier remembers all the training data, and gives a new point the label of
     the closest training point. It is **non-parametric**: training costs nothing, and every
@@ -147,6 +147,7 @@ def _has_a_tied_vote(case: Any) -> bool:
     returns="labels",
     banned=["sklearn"],
     traits={"a vote is tied": _has_a_tied_vote},
+    edges=["a vote is tied", "large distances"],
 )
 def knn_predict(draw: Draw) -> Iterator[Case]:
     """One mislabelled neighbour can fool the nearest-neighbour rule. Letting the $k$ nearest points
@@ -223,7 +224,18 @@ knn_predict.slip(
 )
 
 
-@exercise(knn.choose_k, returns="best_k accuracies", banned=["sklearn"])
+_EQUALLY_GOOD = {
+    "equally good candidates": [3, 5, 7],
+    "equally good candidates, out of order": [7, 3, 5],
+}
+
+
+@exercise(
+    knn.choose_k,
+    returns="best_k accuracies",
+    banned=["sklearn"],
+    edges=[*_EQUALLY_GOOD, "every accuracy is 0"],
+)
 def choose_k(draw: Draw) -> Iterator[Case]:
     """$k$ is a **hyper-parameter**: training does not learn it. On the training set $k = 1$ always
     looks perfect, and choosing on the test set would spoil the test. So try each candidate on the
@@ -244,10 +256,7 @@ def choose_k(draw: Draw) -> Iterator[Case]:
         voters = y_train[distances.argsort(axis=1)[:, :best]]
         y_val = np.array([np.bincount(row).argmax() for row in voters])
         yield Case(label, distances, y_train, y_val, candidates)
-    for label, candidates in [
-        ("equally good candidates", [3, 5, 7]),
-        ("equally good candidates, out of order", [7, 3, 5]),
-    ]:
+    for label, candidates in _EQUALLY_GOOD.items():
         y_train = _labels(draw, 8, [0] + [1] * 7)  # the lone 0 is outvoted by any k from 3 up
         y_val = _labels(draw, draw.integer(3, 9), [0, 1, 1, 1, 1])
         yield Case(label, _distances(draw, len(y_val), 8), y_train, y_val, candidates)

@@ -29,7 +29,13 @@ def take_steps(
     return losses[-1], linear.weight.detach().cpu()
 
 
-@exercise(training.train_step, driver=take_steps, returns="loss weights", preload=["torch._dynamo"])
+@exercise(
+    training.train_step,
+    driver=take_steps,
+    returns="loss weights",
+    preload=["torch._dynamo"],
+    weights={"loss": 1, "weights": 2},
+)
 def train_step(draw: Draw) -> Iterator[Case]:
     """Every step of training is the same: a forward pass to the loss, a backward pass to the
     gradients, and an update of the weights. `loss.backward()` only computes gradients, and it
@@ -79,7 +85,9 @@ def validate(
     return evaluate_accuracy(model.train(arrives_training), batches)
 
 
-@exercise(training.evaluate_accuracy, driver=validate, returns="accuracy")
+@exercise(
+    training.evaluate_accuracy, driver=validate, returns="accuracy", edges=["large negative scores"]
+)
 def evaluate_accuracy(draw: Draw) -> Iterator[Case]:
     """Validation asks how the model does on data that it was not trained on, so it must run as
     it will in use: in evaluation mode, where dropout is off and batchnorm uses its running
@@ -136,7 +144,13 @@ def search(grid_search: Code, lrs: list[float], strengths: list[float], losses: 
     return grid_search(validation_loss, list(lrs), list(strengths))
 
 
-@exercise(training.grid_search, driver=search, returns="lr strength")
+@exercise(
+    training.grid_search,
+    driver=search,
+    returns="lr strength",
+    weights={"lr": 1, "strength": 1},
+    edges=["all losses are large", "the largest rate diverges", "the two largest rates diverge"],
+)
 def grid_search(draw: Draw) -> Iterator[Case]:
     """The learning rate and the strength of the penalty are *hyper-parameters*: gradient descent
     does not learn them. Train once for each combination, and keep the one that does best on the

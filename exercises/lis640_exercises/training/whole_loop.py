@@ -80,25 +80,30 @@ def rubric(found: dict[str, float]) -> tuple[float, str | None, str]:
     accuracy, steps = found["accuracy"], found["steps"]
     thresholds = (0.8, 1.0), (0.65, 0.75), (0.5, 0.5), (0, 0.0)
     share = next(share for least, share in thresholds if accuracy >= least)
-    remark = f"Its accuracy on the held-out images is {accuracy:.1%}. Full marks need 80%."
+    remark = f"Its accuracy on the held-out images is {accuracy:.1%}."
+    remark += " Full marks need 80%." if share < 1 else ""
+    capped = f"{remark} Whatever the accuracy, it earns at most half"
     if not steps <= found["allowed"]:
         return 0, "too-many-steps", f"It was stopped after {found['allowed']:.0f} steps."
     if not found["backward passes"] > 0:
         return 0, "no-backward-pass", remark
     if found["stale steps"] > steps / 2:
-        return min(share, 0.5), "gradients-never-zeroed", remark
+        # What such a loop learns is a matter of luck, so a whole one earns the half of one slip.
+        is_whole = found["convolutions"] and steps > found["allowed"] / 2
+        share = 0.5 if is_whole else min(share, 0.5)
+        return share, "gradients-never-zeroed", f"{capped} until the gradients are zeroed."
     if share < 1 and found["growth"] > 20:
         return share, "loss-diverged", remark
     if not steps > 0:
         return 0, "optimizer-never-stepped", remark
     if found["unsteady"]:
-        return min(share, 0.5), "left-in-training-mode", remark
+        return min(share, 0.5), "left-in-training-mode", f"{capped} in training mode."
     if not found["convolutions"]:
-        return min(share, 0.5), "no-convolution", remark
+        return min(share, 0.5), "no-convolution", f"{capped} without a convolution."
     if share < 1 and steps < found["allowed"] / 10:
         return share, "too-few-steps", f"Steps taken: {steps:.0f}. {remark}"
     advice = " Try another learning rate, Adam, batchnorm, or more filters."
-    return share, None, remark + advice * (share < 1)
+    return share, None, remark + advice if share < 1 else remark
 
 
 @exercise(

@@ -238,8 +238,8 @@ def _with_rubric(key: Key, calling: Calling, rubric: Code) -> Key:
     hints = {mistake.id: mistake.hint for mistake in calling.exercise.mistakes}
     mistakes = tuple(KeyMistake(id, hint) for id, hint in hints.items())
     key = replace(key, rubric=calling.source_of(rubric), mistakes=mistakes)
-    if (result := by_rubric(key, key.accepted[0])).status != "passed":
-        raise _Unlucky(f"the reference falls short of the rubric: {result.message}")
+    if (mark := by_rubric(key, key.accepted[0])).least < 1:
+        raise _Unlucky(f"the reference falls short of the rubric: {mark.remark}")
     return key
 
 

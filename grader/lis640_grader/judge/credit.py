@@ -7,7 +7,7 @@ if it is one slip from right, or else nothing. The first counts double, and doin
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +27,7 @@ class Slips:
     """The evidence that wrong outputs are close to right."""
 
     near: Collection[Check] = ()  # right but for an extra axis, or fitting a wrong forward pass
-    named: Mapping[str, str] | None = None  # the id of each output's mistake or pattern
+    named: Sequence[tuple[str, str]] = ()  # an output and its mistake or pattern, the best first
     mended: Collection[str] = ()  # by one edit
     by_added_work: bool = False  # whether that edit does a part of the exercise
     is_idle: bool = False  # for a random function, whose measures do not show it
@@ -97,6 +97,11 @@ def _share(
     if not wrong:
         return 1 if shows_work else None
     beyond_edges = [check for check in wrong if not key.cases[check.case].edge]
+    spoilt = {check.name for check in beyond_edges or wrong}
+    ids = [id for name, id in slips.named if name in spoilt]
+    is_named = spoilt <= {name for name, _ in slips.named}
+    if is_named and (priced := [id for id in ids if id in key.prices]):
+        return key.prices[priced[0]]
     ordinary = {check.case for check in checks if not key.cases[check.case].edge}
     if 2 * len({check.case for check in beyond_edges if not is_finite(check)}) > len(ordinary):
         return 0
@@ -105,12 +110,9 @@ def _share(
         return ONE_SLIP if is_mended else 0
     if slips.is_idle or not key.is_one_result and _is_idle(standard, checks):
         return ONE_SLIP if is_mended and not slips.by_added_work else 0
-    ids = {(slips.named or {}).get(check.name) for check in beyond_edges or wrong}
-    if prices := [key.prices[id] for id in ids if id in key.prices and None not in ids]:
-        return min(prices)
     if all(check in slips.near for check in beyond_edges) and (beyond_edges or shows_work):
         return NEAR_MISS
-    return ONE_SLIP if is_mended or None not in ids else 0
+    return ONE_SLIP if is_mended or is_named else 0
 
 
 def _shows_work(key: Key, right: list[Check]) -> bool:

@@ -4,11 +4,11 @@ Its results become named measures, which are compared with the reference's or sc
 """
 
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..key import Key
-from ..result import ExerciseResult
 from ..wire import Run, Value, run_of, unpack
 
 
@@ -43,26 +43,22 @@ def measured(key: Key, run: Run) -> Run:
     )
 
 
-def by_rubric(key: Key, measures: Run) -> ExerciseResult:
-    """The score is the mean share over the cases. The feedback is that of the worst."""
+@dataclass(frozen=True)
+class RubricMark:
+    """The share is the mean over the cases. All else is of the worst."""
+
+    share: float
+    least: float
+    mistake: str | None
+    remark: str
+
+
+def by_rubric(key: Key, measures: Run) -> RubricMark:
     assert key.rubric
     rubric = key.rubric.compiled()
     verdicts = [
         rubric({name: float(value) for name, value in zip(case.outputs, values, strict=True)})
         for case, values in zip(key.cases, measures.values(), strict=True)
     ]
-    least, mistake, remark = min(verdicts, key=lambda verdict: verdict[0])
-    if least >= 1:
-        return ExerciseResult(key.name, "passed", key.points, key.points, message=remark)
-    hint = next((known.hint for known in key.mistakes if known.id == mistake), "")
     share = sum(verdict[0] for verdict in verdicts) / len(verdicts)
-    return ExerciseResult(
-        key.name,
-        "failed",
-        round(share * key.points, 4),
-        key.points,
-        mistake,
-        f"{hint}\n{remark}".strip(),
-        printed=measures.printed,
-        behaviour=f"{mistake} {least}",
-    )
+    return RubricMark(share, *min(verdicts, key=lambda verdict: verdict[0]))

@@ -1,37 +1,26 @@
 """Judges one run: its status, score and feedback."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..edits.rule import Kind
-from ..repair.findings import Findings
+from ..repair.findings import Fault, Findings
 from ..result import ExerciseResult
-from ..wire import Failure, Run, Table
+from ..wire import Run, Table
 from .credit import Slips, is_effortless, is_finite, share_earned
 from .example import example_of
+from .failures import behaviour, extent, incidents
 from .follow_through import following_through, gradient_checks
 from .measuring import by_rubric
 from .mistakes import Diagnosis, failing_trait, named_mistakes, symptom_of
-from .old_names import modern_spelling
 from .patterns import forgotten_return, general_diagnoses, has_extra_axis
 from .pointing import pointed, pointers
 from .regions import wrong_regions
 from .standard import Check, Standard
 from .tables import first_difference
-
-_ADVICE = {
-    "EOFError": "Nobody is there to answer input() during grading.",
-    "SystemExit": "Return the result instead of calling exit.",
-    "ModuleNotFoundError": "That module is neither in the submission nor installed for grading.",
-    "MemoryError": "It asked for more memory than an exercise may use.",
-}
-# A hint would tell the student to write what they can see that they wrote.
-_SPEAK_FOR_THEMSELVES = Kind.NEVER_CALLED, Kind.NOT_KEPT
 
 
 @dataclass(frozen=True)
@@ -80,15 +69,30 @@ def verdict_on(standard: Standard, raw: Run, context: Context) -> Verdict:
 
 
 def _by_rubric(standard: Standard, run: Run, context: Context) -> Verdict:
-    result = by_rubric(standard.key, run)
-    if result.status == "passed" or not (faults := context.findings(run).faults):
-        return Verdict(result)
-    remark = result.message.rpartition("\n")[2]
-    return Verdict(
-        pointed(
-            replace(result, message="\n".join([*pointers(faults, context.line), remark])), faults
+    key, mark = standard.key, by_rubric(standard.key, run)
+    if mark.least >= 1:
+        return Verdict(
+            ExerciseResult(key.name, "passed", key.points, key.points, None, mark.remark)
         )
+    faults = context.findings(run).faults
+    hints = [known.hint for known in key.mistakes if known.id == mark.mistake]
+    lines = [*(() if _are_plain(faults) else hints), *pointers(faults, context.line), mark.remark]
+    result = ExerciseResult(
+        key.name,
+        "failed",
+        round(mark.share * key.points, 4),
+        key.points,
+        mark.mistake,
+        "\n".join(filter(None, lines)),
+        printed=run.printed,
+        behaviour=f"{mark.mistake} {mark.least}",
     )
+    return Verdict(pointed(result, faults))
+
+
+def _are_plain(faults: Sequence[Fault]) -> bool:
+    """Whether a hint would tell the student to write what they can see that they wrote."""
+    return bool(faults) and all(f.kind in (Kind.NEVER_CALLED, Kind.NOT_KEPT) for f in faults)
 
 
 def share_right(standard: Standard, run: Run) -> float:
@@ -100,6 +104,14 @@ def share_right(standard: Standard, run: Run) -> float:
     return sum(check.right for check in checks) / len(checks)
 
 
+def _beside_overflows(checks: list[Check]) -> list[Check]:
+    """The checks of the cases without NaN or infinity, if some have it and most others fail too."""
+    overflows = {check.case for check in checks if not is_finite(check)}
+    finite = [check for check in checks if check.case not in overflows]
+    wrong = {check.case for check in finite if not check.right}
+    return finite if overflows and 2 * len(wrong) > len({check.case for check in finite}) else []
+
+
 class _WrongAnswer:
     def __init__(self, standard: Standard, run: Run, context: Context, is_idle: bool) -> None:
         self.standard, self.key, self.run, self.context = standard, standard.key, run, context
@@ -109,6 +121,10 @@ class _WrongAnswer:
         self.case = min(self.failing, key=lambda case: (self.key.cases[case].size, case))
         self.named = named_mistakes(standard, run, self.checks)
         self.patterns = general_diagnoses(standard, self.checks)
+        self.unaided = [
+            *self.patterns,
+            *general_diagnoses(standard, _beside_overflows(self.checks)),
+        ]
         self.findings = context.findings(run)
 
     def verdict(self) -> Verdict:
@@ -119,16 +135,17 @@ class _WrongAnswer:
         if self.case in run.tables and self.case in key.accepted[0].tables:
             tables = run.tables[self.case], key.accepted[0].tables[self.case]
             difference, table = first_difference(*tables)
-        is_plain = bool(faults) and all(fault.kind in _SPEAK_FOR_THEMSELVES for fault in faults)
         lines = [
-            *(diagnosis.message for diagnosis in diagnoses if not is_plain),
+            *(diagnosis.message for diagnosis in diagnoses if not _are_plain(faults)),
             *pointers(faults, self.context.line),
             *(wrong_regions(self.checks) if not faults and not key.is_one_result else ()),
             difference,
-            *self._incidents(),
-            self._extent(),
+            *incidents(key, run, self.case, self.context.line),
+            extent(key, self.checks),
         ]
-        share = self._share(self.checks, [*self.patterns, *diagnoses], self._following_through)
+        # What is found without the declared mistakes counts too, so that none lowers a mark.
+        found = [*diagnoses, *self.unaided]
+        share = self._share(self.checks, found, self._following_through)
         result = ExerciseResult(
             key.name,
             "error" if self.failing <= run.failures.keys() else "failed",
@@ -139,7 +156,7 @@ class _WrongAnswer:
             example_of(self.standard, self.case, self.checks),
             table,
             run.printed,
-            behaviour=self._behaviour(),
+            behaviour=behaviour(key, run, self.wrong),
         )
         failing = len(self.failing) / len(key.cases)
         return Verdict(
@@ -149,7 +166,12 @@ class _WrongAnswer:
     def _share(self, checks: list[Check], found: list[Diagnosis], near: list[Check]) -> float:
         slips = Slips(
             {*filter(has_extra_axis, self.wrong), *near},
-            {name: d.id for d in found if d.id and d.id != "follow-through" for name in d.outputs},
+            [
+                (name, d.id)
+                for d in found
+                if d.id and d.id != "follow-through"
+                for name in d.outputs
+            ],
             self.findings.mended,
             any(fault.kind and fault.kind.adds_work for fault in self.findings.faults),
             self.is_idle,
@@ -159,7 +181,7 @@ class _WrongAnswer:
     def _is_close(self, checks: list[Check]) -> bool:
         """No declared mistake counts, so that what an author names never moves another mark."""
         return (
-            not all(check.right for check in checks) and self._share(checks, self.patterns, []) > 0
+            not all(check.right for check in checks) and self._share(checks, self.unaided, []) > 0
         )
 
     def _diagnoses(self) -> list[Diagnosis]:
@@ -167,7 +189,7 @@ class _WrongAnswer:
         explained = {name for diagnosis in self.named + follows for name in diagnosis.outputs}
         rest = [check for check in self.checks if check.name not in explained]
         patterns = general_diagnoses(self.standard, rest) if explained else self.patterns
-        found = [*self.named, *patterns, *self._beside_overflows(rest), *follows]
+        found = [*self.named, *patterns, *self._other_faults(rest), *follows]
         if len(self.run.misfits) == len(self.key.cases):
             found += filter(None, [forgotten_return(self.run.misfits.values())])
         # The failing cases alone prove nothing. With one fault behind them all, they do.
@@ -179,12 +201,9 @@ class _WrongAnswer:
             )
         return found
 
-    def _beside_overflows(self, checks: list[Check]) -> list[Diagnosis]:
+    def _other_faults(self, checks: list[Check]) -> list[Diagnosis]:
         """What else is wrong with outputs that overflow in some cases."""
-        overflows = {check.case for check in checks if not is_finite(check)}
-        finite = [check for check in checks if check.case not in overflows]
-        wrong = {check.case for check in finite if not check.right}
-        if not overflows or 2 * len(wrong) <= len({check.case for check in finite}):
+        if not (finite := _beside_overflows(checks)):
             return []
         named = named_mistakes(self.standard, self.run, finite)
         rest = [check for check in finite if not any(check.name in d.outputs for d in named)]
@@ -217,53 +236,3 @@ class _WrongAnswer:
         )
         outputs = frozenset(check.name for check in self._following_through)
         return Diagnosis("follow-through", message, outputs)
-
-    def _incidents(self) -> list[str]:
-        """The first exception and the first misfit, those of the shown case if it has them."""
-        order = sorted(self.failing, key=lambda case: case != self.case)
-        raised = [self._raised(case) for case in order if case in self.run.failures]
-        misfits = [f"It returned {self.run.misfits[c]}." for c in order if c in self.run.misfits]
-        return raised[:1] + misfits[:1]
-
-    def _raised(self, case: int) -> str:
-        failure = self.run.failures[case]
-        when = "It" if case == self.case else f"In the case “{self.key.cases[case].label}” it"
-        place, line = self._place(failure)
-        spelling = modern_spelling(failure, line)
-        # NumPy follows an old name with a page of its history.
-        said = failure.text.partition("\n")[0] if spelling else failure.text
-        text = f"{when} raised {failure.kind}" + (f": {said}" if said else "")
-        at = f"  at {place}: {line.strip()[:200]}" if place else ""
-        return "\n".join(filter(None, [text, at, spelling or _ADVICE.get(failure.kind)]))
-
-    def _place(self, failure: Failure) -> tuple[str, str]:
-        """The last of the student's own lines on the way to it: where it is, and its text."""
-        for place, number in reversed(failure.frames):
-            if (line := self.context.line(place, number)) is not None:
-                return f"{place}, line {number}", line
-        return "", ""
-
-    def _extent(self) -> str:
-        failing, total = len(self.failing), len(self.key.cases)
-        trait = failing_trait(self.key, self.failing)
-        if trait:
-            return f"It fails only when {trait} ({failing} of {total} cases)."
-        passes = Counter(check.name for check in self.checks if check.right)
-        right = [name for name, count in passes.items() if count == total]
-        extent = f"It fails {failing} of {total} cases."
-        if right and not self.key.measure:
-            return f"{extent} Right in all of them: {', '.join(right)}."
-        return extent
-
-    def _behaviour(self) -> str:
-        """A random function never repeats its numbers, so only which checks fail counts there."""
-        digest = hashlib.sha256()
-        for check in self.wrong:
-            failure = self.run.failures.get(check.case)
-            digest.update(repr((check.case, check.position, failure and failure.kind)).encode())
-            if isinstance(check.yours, np.ndarray) and not self.key.measure:
-                rounded = np.nan_to_num(check.yours.round(3) + 0)
-                digest.update(repr(rounded.shape).encode() + rounded.tobytes())
-            elif isinstance(check.yours, str):
-                digest.update(check.yours.encode())
-        return digest.hexdigest()[:12]

@@ -21,6 +21,7 @@ OUTPUT_AS_SLOPE = (
     "grad_out is multiplied by the activation's value. It needs the activation's slope, which "
     "does not grow with x.",
 )
+ZERO, EXTREMES = "exactly zero among others", "inputs up to 30"
 SWAP = {"grad_out: Tensor, x: Tensor": "x: Tensor, grad_out: Tensor"}
 
 
@@ -37,9 +38,9 @@ def inputs(draw: Draw) -> Iterator[Case]:
     yield Case("only negative inputs", draw.uniform(4, low=-3, high=-0.2))
     yield Case("close to zero", draw.signed(1, 4, low=0.01, high=0.09))
     yield Case("moderately large inputs", draw.signed(4, low=3, high=7))
-    yield Case("inputs up to 30", np.append(draw.signed(4, high=10), [-30.0, 30.0]))
+    yield Case(EXTREMES, np.append(draw.signed(4, high=10), [-30.0, 30.0]))
 
 
 def inputs_and_zero(draw: Draw) -> Iterator[Case]:
     yield from inputs(draw)
-    yield Case("exactly zero among others", np.append(draw.signed(2), [0.0, 0.0]))
+    yield Case(ZERO, np.append(draw.signed(2), [0.0, 0.0]))

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from lis640_grader import Case, Draw, Exercise, exercise
 from lis640_solutions import activations
 
-from .common import ARGUMENTS_SWAPPED, OUTPUT_AS_SLOPE, SCALAR_CODE, SWAP, inputs, inputs_and_zero
+from .common import (
+    ARGUMENTS_SWAPPED,
+    OUTPUT_AS_SLOPE,
+    SCALAR_CODE,
+    SWAP,
+    ZERO,
+    inputs,
+    inputs_and_zero,
+)
 
 ALPHA_IGNORED = ("alpha-ignored", "The slope below zero is a fixed number. Use the argument alpha.")
 WRONG_DEFAULT = ("wrong-default", "When alpha is not given, it should be 0.01.")
@@ -29,7 +37,7 @@ def _with_alpha(draw: Draw, cases: Iterator[Case]) -> Iterator[Case]:
     yield Case("alpha = 0", draw.signed(4), 0.0)
 
 
-@exercise(activations.relu_forward, returns="out", banned=["relu"])
+@exercise(activations.relu_forward, returns="out", banned=["relu"], edges=[ZERO])
 def relu_forward(draw: Draw) -> Iterator[Case]:
     r"""The **rectified linear unit** keeps positive numbers and turns the rest into 0:
 
@@ -99,7 +107,9 @@ relu_backward.slip(
 )
 
 
-@exercise(activations.leaky_relu_forward, returns="out", banned=["leaky_relu", "prelu"])
+@exercise(
+    activations.leaky_relu_forward, returns="out", banned=["leaky_relu", "prelu"], edges=[ZERO]
+)
 def leaky_relu_forward(draw: Draw) -> Iterator[Case]:
     r"""**Leaky ReLU** keeps a small slope $\alpha$ below zero, so that no unit can die:
 

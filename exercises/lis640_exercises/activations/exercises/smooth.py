@@ -8,8 +8,17 @@ from torch import Tensor
 from lis640_grader import Case, Draw, exercise
 from lis640_solutions import activations
 
-from .common import ARGUMENTS_SWAPPED, OUTPUT_AS_SLOPE, SCALAR_CODE, SWAP, inputs_and_zero
+from .common import (
+    ARGUMENTS_SWAPPED,
+    EXTREMES,
+    OUTPUT_AS_SLOPE,
+    SCALAR_CODE,
+    SWAP,
+    ZERO,
+    inputs_and_zero,
+)
 
+EDGES = [ZERO, EXTREMES]
 INPUT_AS_OUTPUT = (
     "input-used-as-output",
     "The derivative is written in terms of the activation's output, but x is its input. Apply "
@@ -17,7 +26,7 @@ INPUT_AS_OUTPUT = (
 )
 
 
-@exercise(activations.sigmoid_forward, returns="out", banned=["sigmoid", "expit"])
+@exercise(activations.sigmoid_forward, returns="out", banned=["sigmoid", "expit"], edges=EDGES)
 def sigmoid_forward(draw: Draw) -> Iterator[Case]:
     r"""Without an activation between them, any number of linear layers act as one. The
     **sigmoid** squashes each number into the open range $(0, 1)$:
@@ -37,8 +46,8 @@ sigmoid_forward.slip(
 )
 sigmoid_forward.slip(
     "missing-brackets",
-    "Division comes before addition, so only the 1 ended up in the denominator. The whole sum "
-    "belongs there.",
+    "You return the sum that belongs in the denominator. Divide by all of it: without brackets, "
+    "division comes before addition.",
     {"torch.reciprocal(1 + torch.exp(-x))": "1 / 1 + torch.exp(-x)"},
 )
 sigmoid_forward.slip(
@@ -58,6 +67,7 @@ def _sigmoid_of_a_number(x: Tensor) -> float:
     backward_of=activations.sigmoid_forward,
     gradient_of="x",
     returns="dx",
+    edges=EDGES,
 )
 def sigmoid_backward(draw: Draw) -> Iterator[Case]:
     r"""A backward pass receives `grad_out`, the gradient of the loss with respect to its output.
@@ -86,7 +96,7 @@ sigmoid_backward.slip(
 )
 
 
-@exercise(activations.tanh_forward, returns="out", banned=["tanh"])
+@exercise(activations.tanh_forward, returns="out", banned=["tanh"], edges=EDGES)
 def tanh_forward(draw: Draw) -> Iterator[Case]:
     r"""**Tanh** has sigmoid's shape, stretched to the open range $(-1, 1)$:
 
@@ -131,7 +141,11 @@ def _tanh_of_a_number(x: Tensor) -> float:
 
 
 @exercise(
-    activations.tanh_backward, backward_of=activations.tanh_forward, gradient_of="x", returns="dx"
+    activations.tanh_backward,
+    backward_of=activations.tanh_forward,
+    gradient_of="x",
+    returns="dx",
+    edges=EDGES,
 )
 def tanh_backward(draw: Draw) -> Iterator[Case]:
     r"""Like sigmoid's, tanh's derivative can be written with its own output:

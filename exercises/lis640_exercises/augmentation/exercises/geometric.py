@@ -66,6 +66,7 @@ horizontal_flip.slip(
         "a shift is negative": lambda case: min(*case.down, *case.right) < 0,
         **NOT_SQUARE,
     },
+    edges=["a shift is 0", "a shift is as large as the image"],
 )
 def translate(draw: Draw) -> Iterator[Case]:
     """An object is the same wherever it is in the picture. Shifting each image by a few random

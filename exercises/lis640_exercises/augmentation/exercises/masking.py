@@ -61,6 +61,7 @@ def measure_cutout(returned: list[Any], images: Any, size: int) -> dict[str, Any
     driver=call_cutout,
     measure=measure_cutout,
     traits=NOT_SQUARE,
+    edges=["a square as tall as the image", "a square as large as the image"],
 )
 def cutout(draw: Draw) -> Iterator[Case]:
     """Cutout hides a random square of each training image, so the network must learn to recognise

@@ -13,13 +13,16 @@ _SHAPES = {
     "a column": (4, 1),
     "a batch of images": (2, 2, 2, 3),
 }
+_BACKWARD_FIRST = {"y": 1, "dx": 2}
 _NO_UPSTREAM = (
     "grad_out is left out. By the chain rule, backward multiplies its own derivative by the "
     "gradient that arrives from above."
 )
 
 
-@exercise(autograd.Sigmoid, gradient_of="x", returns="y dx")
+@exercise(
+    autograd.Sigmoid, gradient_of="x", returns="y dx", weights=_BACKWARD_FIRST, edges=["saturated"]
+)
 def sigmoid(draw: Draw) -> Iterator[Case]:
     r"""Autograd can differentiate any operation that comes with its own backward pass. `forward`
     computes the output and saves what it will need; `backward` turns the gradient of the output
@@ -64,7 +67,7 @@ sigmoid.slip(
 )
 sigmoid.slip(
     "exponent-sign",
-    "The exponent has the wrong sign, so your function falls where the sigmoid rises.",
+    "Your function falls where the sigmoid rises. Check the sign in the exponent.",
     {"exp(-x)": "exp(x)"},
 )
 sigmoid.slip(
@@ -78,7 +81,7 @@ sigmoid.slip(
 )
 
 
-@exercise(autograd.LeakyReLU, gradient_of="x", returns="y dx")
+@exercise(autograd.LeakyReLU, gradient_of="x", returns="y dx", weights=_BACKWARD_FIRST)
 def leaky_relu(draw: Draw) -> Iterator[Case]:
     r"""A Function may take settings as well as tensors. Tensors are kept with
     `ctx.save_for_backward`, and anything else as an attribute of `ctx`. `backward` returns one

@@ -28,6 +28,7 @@ def _training_case(label: str, draw: Draw, sizes: tuple[int, ...], lr: float, st
     points=2,
     returns="w1 w2 losses",
     banned=["torch.optim.Optimizer"],
+    weights={"w1": 2, "w2": 2},
 )
 def train_two_layer_net(draw: Draw) -> Iterator[Case]:
     r"""Every training loop repeats four things: compute the loss; call `backward`, which only

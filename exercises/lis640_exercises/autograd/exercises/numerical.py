@@ -76,7 +76,7 @@ numerical_gradient.slip(
 )
 numerical_gradient.slip(
     "second-point-is-x",
-    "Your second point is x itself, not x - h: you take h from the element that you have just "
+    "Your second point is x itself, not x - h, as when h is taken from an element that was just "
     "raised. If you saved its old value, note that indexing a tensor gives a view, not a copy.",
     {_CENTRAL: "(f(x + step) - f(x)) / (2 * h)"},
 )

@@ -114,6 +114,7 @@ conv2d_forward.slip(
     returns="dx dw db",
     banned=["conv2d_input", "conv2d_weight", "convolution_backward"],
     traits=TRAITS,
+    edges=[sliding.UNPADDED],
 )
 def conv2d_backward(draw: Draw) -> Iterator[Case]:
     r"""Each output is a small linear layer: the dot product of a window and a filter, plus a bias.

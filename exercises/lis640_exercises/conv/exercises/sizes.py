@@ -18,6 +18,10 @@ ONE_CHANNEL = (
     "The input channels are left out. Each filter has its own weights for every one of them.",
 )
 ONE_SIDE = ("kernel-not-squared", "The kernel counts once. A filter has kernel x kernel places.")
+DOUBLED = (
+    "kernel-not-squared",
+    "The kernel's side is doubled where it should be squared. A filter has kernel x kernel places.",
+)
 
 
 @exercise(
@@ -112,8 +116,12 @@ same_padding.slip(
 same_padding.slip(
     "centre-counted",
     "The kernel's centre needs no padding. Only the part that hangs over the edge does.",
-    {_HALF: "kernel / 2"},
     {_HALF: "(kernel + 1) // 2"},
+)
+same_padding.slip(
+    "centre-counted",
+    "That is half of the whole kernel, which is no whole number. Its centre needs no padding.",
+    {_HALF: "kernel / 2"},
 )
 same_padding.slip(
     "missing-brackets",
@@ -224,7 +232,8 @@ conv_parameters.slip(
     {" + bias)": " + bias * in_channels)"},
 )
 conv_parameters.slip(*ONE_CHANNEL, {"(in_channels * ": "("})
-conv_parameters.slip(*ONE_SIDE, {"kernel * kernel": "kernel"}, {"kernel * kernel": "kernel * 2"})
+conv_parameters.slip(*ONE_SIDE, {"kernel * kernel": "kernel"})
+conv_parameters.slip(*DOUBLED, {"kernel * kernel": "kernel * 2"})
 
 
 @exercise(shapes.conv_multiply_adds, returns="count")
@@ -242,6 +251,7 @@ def conv_multiply_adds(draw: Draw) -> Iterator[Case]:
 
 conv_multiply_adds.slip(*ONE_CHANNEL, {"outputs * in_channels": "outputs"})
 conv_multiply_adds.slip(*ONE_SIDE, {"kernel * kernel": "kernel"})
+conv_multiply_adds.slip(*DOUBLED, {"kernel * kernel": "kernel * 2"})
 conv_multiply_adds.slip(
     "operations-counted-twice",
     "Multiplications and additions are counted apart. Here one of each makes one multiply-add.",

@@ -100,7 +100,7 @@ linear_backward.slip(
 )
 
 
-@exercise(linear.linear_predict, returns="classes")
+@exercise(linear.linear_predict, returns="classes", edges=["large negative scores"])
 def linear_predict(draw: Draw) -> Iterator[Case]:
     r"""A **linear classifier** gives each class a score, and predicts the class that scores
     highest: $\hat y = \arg\max_m\,(xW + b)_m$.
@@ -116,11 +116,16 @@ def linear_predict(draw: Draw) -> Iterator[Case]:
                 yield Case(label, x, w, b)
                 break
     x, w = draw.signed(6, 2, high=1), draw.signed(2, 4, high=0.3)
-    yield Case("the bias decides", x, w, draw.distinct(4, low=-8, high=8))
-    yield Case("only negative scores", x, w, draw.distinct(4, low=-20, high=-4))
-    # The best class is neither the first nor the last, where a search that finds nothing ends.
-    b = np.roll(np.sort(draw.distinct(6, **FAR_BELOW_ZERO)), draw.integer(2, 5))
+    yield Case("the bias decides", x, w, _best_inside(draw, 4, low=-8, high=8))
+    yield Case("only negative scores", x, w, _best_inside(draw, 4, low=-20, high=-4))
+    b = _best_inside(draw, 6, **FAR_BELOW_ZERO)
     yield Case("large negative scores", x[:2], draw.signed(2, 6), b)
+
+
+def _best_inside(draw: Draw, classes: int, low: float, high: float) -> np.ndarray:
+    """The best class is neither the first nor the last, where a search that finds nothing ends."""
+    biases = np.sort(draw.distinct(classes, low=low, high=high))
+    return np.roll(biases, draw.integer(2, classes - 1))
 
 
 def _are_apart(values: np.ndarray) -> bool:
@@ -132,6 +137,12 @@ linear_predict.slip(*NO_BIAS, {"(x, w, b).argmax": "(x, w, 0).argmax"})
 _SCORES = "linear_forward(x, w, b)"
 linear_predict.slip(
     *FINITE_START, *from_finite_start(f"{_SCORES}.argmax(dim=1)", f"{_SCORES}.amax(dim=1) > -100")
+)
+linear_predict.slip(
+    "negative-scores-lost",
+    "It goes wrong where all of a sample's scores are negative, as after a ReLU, or in a search "
+    "that starts from 0. The highest score wins, whatever its sign.",
+    {f"{_SCORES}.argmax": f"{_SCORES}.relu().argmax"},
 )
 linear_predict.slip(
     "lowest-score",
@@ -153,7 +164,7 @@ linear_predict.slip(
 )
 
 
-@exercise(linear.pick_best_weights, returns="index")
+@exercise(linear.pick_best_weights, returns="index", edges=["every loss is above 100"])
 def pick_best_weights(draw: Draw) -> Iterator[Case]:
     r"""A **loss** turns "which weights are better?" into a comparison of two numbers. Score the
     samples with each candidate $W_k$, take the mean cross-entropy

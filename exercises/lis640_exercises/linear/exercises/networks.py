@@ -99,6 +99,7 @@ two_layer_forward.slip(
     backward_of=linear.two_layer_forward,
     gradient_of="x w1 b1 w2 b2",
     returns="dx dw1 db1 dw2 db2",
+    weights={"dx": 1},
 )
 def two_layer_backward(draw: Draw) -> Iterator[Case]:
     r"""**Backpropagation** walks the network in reverse. Work out $z = x W_1 + b_1$ and

@@ -117,6 +117,7 @@ binary_cross_entropy_loss.slip(
     returns="loss dscores",
     banned=["margin_ranking_loss", "hinge_embedding_loss"],
     traits={"a label is -1": lambda case: case.y.min() < 0},
+    edges=["scores in the hundreds"],
 )
 def binary_hinge_loss(draw: Draw) -> Iterator[Case]:
     r"""With labels $y = \pm 1$, the product $y s$ is positive when the score $s$ is on the right

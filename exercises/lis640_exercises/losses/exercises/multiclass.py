@@ -87,7 +87,13 @@ def _softmax_slips(softmax: Exercise) -> None:
     )
 
 
-@exercise(losses.softmax_forward, returns="p", banned=["softmax", "log_softmax"], traits=TRAITS)
+@exercise(
+    losses.softmax_forward,
+    returns="p",
+    banned=["softmax", "log_softmax"],
+    traits=TRAITS,
+    edges=[LARGE],
+)
 def softmax_forward(draw: Draw) -> Iterator[Case]:
     r"""**Softmax** turns a row of scores into probabilities that add up to 1:
 
@@ -113,6 +119,7 @@ softmax_forward.slip(*GLOBAL_MAXIMUM, {_ROW_MAXIMUM: "scores.max()"})
     returns="loss dscores",
     banned=["cross_entropy", "cross_entropy_loss"],
     traits=TRAITS,
+    edges=[LARGE],
 )
 def cross_entropy_loss(draw: Draw) -> Iterator[Case]:
     r"""**Cross-entropy** is small when softmax gives the right class $y_i$ a high probability:
@@ -176,7 +183,11 @@ cross_entropy_loss.slip(
 
 
 @exercise(
-    losses.svm_loss, gradient_of="scores", returns="loss dscores", banned=["multi_margin_loss"]
+    losses.svm_loss,
+    gradient_of="scores",
+    returns="loss dscores",
+    banned=["multi_margin_loss"],
+    edges=["scores in the hundreds"],
 )
 def svm_loss(draw: Draw) -> Iterator[Case]:
     r"""The **multi-class SVM loss** wants the right class to beat each other class by a margin

@@ -7,7 +7,7 @@ from torch import Tensor
 from lis640_grader import Case, Draw, Exercise, Steps, exercise
 from lis640_solutions import optimizers
 
-from .common import EPS_TRAITS, descent_slips, eps_slips, runs
+from .common import EPS_MATTERS, EPS_TRAITS, WEIGHTS, descent_slips, eps_slips, runs
 
 SQUARES = Steps(each="grad", carry="w grad_squared")
 ADAMS = ["torch.optim.Adam", "torch.optim.AdamW"]
@@ -45,6 +45,8 @@ def _squares_slips(step: Exercise) -> None:
     steps=SQUARES,
     banned=["torch.optim.Adagrad"],
     traits=EPS_TRAITS,
+    edges=[EPS_MATTERS],
+    weights=WEIGHTS,
 )
 def adagrad_step(draw: Draw) -> Iterator[Case]:
     r"""**AdaGrad** divides each weight's step by the size of all its gradients $g$ so far:
@@ -71,6 +73,8 @@ adagrad_step.slip(
     steps=SQUARES,
     banned=["torch.optim.RMSprop"],
     traits=EPS_TRAITS,
+    edges=[EPS_MATTERS],
+    weights=WEIGHTS,
 )
 def rmsprop_step(draw: Draw) -> Iterator[Case]:
     r"""**RMSProp** is AdaGrad that forgets. A moving average with the decay $d$ replaces the sum,
@@ -140,6 +144,8 @@ def _adam_slips(step: Exercise, m: str, v: str) -> None:
     steps=Steps(each="grad", carry="w m v"),
     banned=ADAMS,
     traits=EPS_TRAITS,
+    edges=[EPS_MATTERS],
+    weights=WEIGHTS,
 )
 def adam_uncorrected_step(draw: Draw) -> Iterator[Case]:
     r"""**Adam** is momentum and RMSProp together:
@@ -162,6 +168,8 @@ _adam_slips(adam_uncorrected_step, "m", "v")
     steps=Steps(each="grad", carry="w m v", count="t"),
     banned=ADAMS,
     traits=EPS_TRAITS,
+    edges=[EPS_MATTERS],
+    weights=WEIGHTS,
 )
 def adam_step(draw: Draw) -> Iterator[Case]:
     r"""Adam's averages start at zero, so after $t$ steps they are too small by the factor

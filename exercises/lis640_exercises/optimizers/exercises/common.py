@@ -9,6 +9,7 @@ from lis640_grader import Case, Draw, Exercise
 TRAITS = {"there is more than one step": lambda case: len(case.grad) > 1}
 EPS_MATTERS = "eps is large or a gradient is 0"
 EPS_TRAITS = TRAITS | {EPS_MATTERS: lambda case: case.eps > 0.01 or not np.all(case.grad)}
+WEIGHTS = {"w": 4}  # the state only serves the step
 # How many of the rule's settings a case gives.
 DEFAULTS, RATES, ALL = range(3)
 # The shape of the weights, the number of steps, and the settings.

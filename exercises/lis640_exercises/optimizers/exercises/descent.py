@@ -7,7 +7,7 @@ import numpy as np
 from lis640_grader import Case, Draw, Exercise, Steps, exercise
 from lis640_solutions import optimizers
 
-from .common import TRAITS, descent_slips, runs
+from .common import TRAITS, WEIGHTS, descent_slips, runs
 
 LEFTOVER = "the batch size does not divide N"
 LAST_DROPPED = (
@@ -20,6 +20,7 @@ LAST_DROPPED = (
     optimizers.make_minibatches,
     returns="batches",
     traits={LEFTOVER: lambda case: len(case.x) % case.batch_size},
+    edges=["a batch size above N"],
 )
 def make_minibatches(draw: Draw) -> Iterator[Case]:
     r"""The gradient of the **full batch** is exact, but costs a pass over all the data for one
@@ -125,6 +126,7 @@ def _momentum_slips(step: Exercise, rate: str) -> None:
     steps=Steps(each="grad", carry="w v"),
     banned=["torch.optim.SGD"],
     traits=TRAITS,
+    weights=WEIGHTS,
 )
 def momentum_step(draw: Draw) -> Iterator[Case]:
     r"""**Momentum** steps along a velocity, a fading sum of all the gradients so far:
@@ -165,6 +167,7 @@ momentum_step.slip(
     steps=Steps(each="grad", carry="w v"),
     banned=["torch.optim.SGD"],
     traits=TRAITS,
+    weights=WEIGHTS,
 )
 def momentum_average_step(draw: Draw) -> Iterator[Case]:
     r"""Momentum can also keep a **moving average** of the gradients:

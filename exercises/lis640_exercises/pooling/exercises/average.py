@@ -62,6 +62,7 @@ _avg_forward.add(
     returns="dx",
     banned=["avg_pool2d_backward"],
     traits=TRAITS,
+    edges=[sliding.UNPADDED],
 )
 def avg_pool_backward(draw: Draw) -> Iterator[Case]:
     r"""Each input of a window has the weight $1 / (k_h k_w)$ in its mean, so it gets that share of

@@ -29,15 +29,14 @@ FINITE_PADDING = (
     "is lower than any value can be.",
 )
 FLOORS = ("-100", "-1e3", "-9999")
+# The padding of the cases whose values lie below those floors.
+FAR_BELOW = {"large negative values": 0, "padding around large negative values": 1}
 
 
 def _images(draw: Draw) -> Iterator[Case]:
     yield from images(draw)
     # Larger than the plain cases, since feedback shows the smallest that fails.
-    for label, padding in [
-        ("large negative values", 0),
-        ("padding around large negative values", 1),
-    ]:
+    for label, padding in FAR_BELOW.items():
         yield Case(label, draw.distinct(1, 1, 6, 6, **FAR_BELOW_ZERO), (2, 2), 2, padding)
 
 
@@ -46,6 +45,7 @@ def _images(draw: Draw) -> Iterator[Case]:
     returns="out",
     banned=["max_pool2d", "max_pool2d_with_indices", "max_pool3d"],
     traits=TRAITS,
+    edges=[*FAR_BELOW],
 )
 def max_pool_forward(draw: Draw) -> Iterator[Case]:
     r"""**Max pooling** keeps the largest value of each window, in each channel:
@@ -89,6 +89,7 @@ max_pool_forward.slip(
     returns="dx",
     banned=["max_unpool2d", "max_pool2d_with_indices_backward"],
     traits=TRAITS,
+    edges=[sliding.UNPADDED, *FAR_BELOW],
 )
 def max_pool_backward(draw: Draw) -> Iterator[Case]:
     r"""Only a window's largest input affects its output, so that input gets the window's whole

@@ -13,7 +13,9 @@ from .common import (
 )
 
 
-@exercise(shapes.pool_output_shape, returns="N C H_out W_out")
+@exercise(
+    shapes.pool_output_shape, returns="N C H_out W_out", weights={"N": 1, "H_out": 2, "W_out": 2}
+)
 def pool_output_shape(draw: Draw) -> Iterator[Case]:
     r"""Pooling slides a window just as a convolution does, so along each axis
 

@@ -74,6 +74,7 @@ def measure_dropblock(
     driver=call_dropblock,
     measure=measure_dropblock,
     margins={"share dropped": 0.1},
+    edges=["a square as large as the map"],
 )
 def dropblock_forward(draw: Draw) -> Iterator[Case]:
     r"""Neighbouring values of a feature map say nearly the same thing, so dropping single ones
@@ -112,8 +113,8 @@ dropblock_forward.slip(
 dropblock_forward.slip("drops-at-test-time", ALWAYS_ON, {"if not training": "if False"})
 dropblock_forward.slip(
     "gamma-is-p",
-    "Far too much is dropped: each square is chosen with probability p. A square takes many "
-    "elements with it, which is why gamma is smaller.",
+    "Far too much is dropped, as when each square is chosen with probability p. A square takes "
+    "many elements with it, which is why gamma is smaller.",
     {_GAMMA: "p"},
 )
 dropblock_forward.slip(
