@@ -55,6 +55,8 @@ def other_axes(node: ast.Call, f: Function, scope: Scope) -> Edits:
         return
     # Given an axis, torch's max and min return their indices too.
     values = ".values" if scope.arrays == "torch" and name in ("max", "min") else ""
+    if values and most > 2:
+        yield f.becomes(node, f"{f.operand(subject)}.a{name}(dim=(-2, -1))", 1.5)
     for rank, text in choices:
         for extra in ("", f", {keep}") if name in REDUCTIONS and not _keeps_axes(node) else ("",):
             for edit in with_argument(node, f"{word}={text}{extra}", f):
@@ -78,9 +80,10 @@ def transposes(node: ast.expr, f: Function, scope: Scope) -> Edits:
     }.isdisjoint({"dot", "mm", "matmul"})
     if axes in (2, None):
         yield f.becomes(node, f"{text}.T", -1.5 if product else 1 if is_whole(node, f) else 2)
-    if axes in (1, None):
-        yield f.becomes(node, f"{text}[:, None]", 1 if axes else 2)
-        yield f.becomes(node, f"{text}[:, None, None]", 2 if axes else 4)
+    most = max((held.axes for held in scope.held.values()), default=0)
+    for added in range(1, min(most - (axes or 1), 3) + 1) if axes else (1,):
+        cost = 1 if axes and isinstance(parent, ast.BinOp) else 2.5
+        yield f.becomes(node, f"{text}[...{', None' * added}]", cost)
     yield f.becomes(node, f"{text}.reshape(len({f.text(node)}), -1)", 3)
     yield f.becomes(node, f"{text}.flatten()", 3.5)
     for name in scope.variables(node, "array")[::-1][:3] if is_whole(node, f) else ():
@@ -116,22 +119,12 @@ def other_layouts(node: ast.Call, f: Function, scope: Scope) -> Edits:
         for order in itertools.permutations(listed) if 2 < len(listed) <= 4 else ():
             yield together(*map(f.becomes, sizes, order), cost=1)
         return
-    for order_text in ("0, 2, 3, 1", "1, 0, 2, 3"):
-        yield f.becomes(subject, f"{text}.{permute}({order_text})")
     yield f.becomes(node, f"{text}.T", 1)
     if len(listed) == 4:
         n, c, h, w = listed
         yield f.becomes(node, f"{text}.reshape({n}, {h}, {w}, {c}).{permute}(0, 3, 1, 2)")
     for shape in ("-1, 1", "1, -1", "-1, 1, 1", "1, -1, 1, 1", "-1, 1, 1, 1"):
         yield f.becomes(node, f"{text}.reshape({shape})", 1.5)
-
-
-@rule(Kind.INDEX, 2, ast.Slice)
-def negative_ends(node: ast.Slice, f: Function, _: Scope) -> Edits:
-    """`p:-p` is empty when p is 0."""
-    match node.upper:
-        case ast.UnaryOp(ast.USub(), operand) if not isinstance(operand, ast.Constant):
-            yield f.becomes(node.upper, f"{f.text(node.upper)} or None")
 
 
 @rule(Kind.INDEX, 6.5, ast.Slice)
@@ -171,13 +164,15 @@ def other_indices(node: ast.Subscript, f: Function, scope: Scope) -> Edits:
         yield f.becomes(parts[0], rows)
 
 
-@rule(Kind.INDEX, 7.5, ast.Name, ast.Call)
-def missing_indices(node: ast.Name | ast.Call, f: Function, scope: Scope) -> Edits:
+@rule(Kind.INDEX, 7.5, ast.Name, ast.Call, ast.Attribute)
+def missing_indices(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_read(node, f) or isinstance(f.parents[node], ast.Subscript):
         return
     if isinstance(node, ast.Call) and called(node) in ("max", "min", "sort", "topk", "mode"):
         yield from (insertion(f.end(node), f"[{position}]", -2) for position in (0, 1))
     elif scope.sort(node) in ("array", "arrays"):
+        if scope.sort(node) == "arrays":
+            yield from (insertion(f.end(node), f"[{position}]", -1) for position in (0, -1))
         loops = (outer.target for outer in f.ancestors(node) if isinstance(outer, ast.For))
         yield from (insertion(f.end(node), f"[{f.text(counter)}]") for counter in loops)
         for name in scope.variables(node, "array")[:10]:

@@ -118,11 +118,8 @@ class Function:
         return before.rstrip().endswith("(") and after.lstrip().startswith(")")
 
     def exchanged(self, one: ast.AST, other: ast.AST, cost: float = 0) -> Edit:
-        text = self.operand if isinstance(self.parents[one], Operation) else self.text
-        splices = [
-            Splice(self.start(a), self.end(a), text(b)) for a, b in [(one, other), (other, one)]
-        ]
-        return Edit(tuple(splices), cost)
+        pairs = (one, other), (other, one)
+        return together(*(self.becomes(a, self.text(b)) for a, b in pairs), cost=cost)
 
     def spliced(self, splices: Iterable[Splice]) -> str:
         source = self.source

@@ -46,6 +46,9 @@ def flipped_signs(node: ast.BinOp | ast.AugAssign | ast.UnaryOp, f: Function, _:
 
 @rule(Kind.SIGN, 6, *VALUES)
 def negations(node: ast.expr, f: Function, scope: Scope) -> Edits:
+    if isinstance(node, ast.UnaryOp) and isinstance(call := node.operand, ast.Call) and call.args:
+        inside = f.becomes(call.args[0], f"-{f.operand(call.args[0])}")
+        yield together(Edit((Splice(f.start(node), f.start(call), ""),)), inside)
     if not is_read(node, f) or isinstance(node, ast.UnaryOp) or scope.sort(node) == "other":
         return
     parent = f.parents[node]
@@ -169,13 +172,22 @@ def brackets(node: ast.BinOp | ast.Compare, f: Function, _: Scope) -> Edits:
         if (starts[first], ends[last]) not in as_it_is and beside not in ({"+"}, {"*"}):
             cost = 0 if inside & {"+", "-", "<", ">"} else 1.5
             yield together(insertion(starts[first], "("), insertion(ends[last], ")"), cost=cost)
+    for at in (at for at, op in enumerate(operators[1:-1], start=1) if op.text in "*/"):
+        sides = zip([starts[0], ends[at], starts[at + 1], ends[-1]], "()()", strict=True)
+        yield together(*itertools.starmap(insertion, sides), cost=1)
 
 
 @rule(Kind.BRACKETS, 6, ast.BinOp, ast.Call)
 def moved_brackets(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edits:
     """Between `sqrt(v) + eps` and `sqrt(v + eps)`, and the like."""
     if isinstance(node, ast.Call):
-        if isinstance(inner := scope.subject(node), ast.BinOp):
+        inner = scope.subject(node)
+        if isinstance(inner, ast.Call) and (core := scope.subject(inner)):  # the other way round
+            first = f.source[f.start(node) : f.start(inner)], f.source[f.end(inner) : f.end(node)]
+            text = f"{first[0]}{f.operand(core)}{first[1]}"
+            outside = f.source[f.start(inner) : f.start(core)], f.source[f.end(core) : f.end(inner)]
+            yield f.becomes(node, text.join(outside), 0.5)
+        if isinstance(inner, ast.BinOp):
             sign = _operator(inner, f).text
             closing = insertion(f.end(node), f" {sign} {f.operand(inner.right)})")
             kept = f.becomes(inner, f.text(inner.left))
@@ -185,6 +197,9 @@ def moved_brackets(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edi
             yield together(opening, kept, insertion(f.end(node), ")"), cost=1)
         return
     op, last = _operator(node, f), node.left
+    if isinstance(last, ast.BinOp) and f.is_bracketed(last):  # `(1 - t) ** 2` for `(1 - t ** 2)`
+        closing = f.source.index(")", f.end(last))
+        yield together(Edit((Splice(closing, closing + 1, ""),)), insertion(f.end(node), ")"))
     cut = Edit((Splice(op.start, f.end(node), ""),))
     while True:
         inner = scope.subject(last) if isinstance(last, ast.Call) else None

@@ -46,6 +46,12 @@ class Kind(Enum):
         """Whether the edit does some of the exercise, which an idle answer must not be paid for."""
         return self in (Kind.FACTOR, Kind.TERM, Kind.OPERATION, Kind.STATEMENT, Kind.FUNCTION)
 
+    @property
+    def is_movable(self) -> bool:
+        """Whether such an edit can make up for a fault on another line."""
+        others = Kind.SIGN, Kind.EXTRA, Kind.OPERATOR, Kind.NUMBER, Kind.SHAPE, Kind.VARIABLE
+        return self.adds_work or self in (*others, Kind.ORDER, Kind.COMPARISON)
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -79,3 +85,10 @@ def is_whole(node: ast.AST, f: Function) -> bool:
         return is_whole(parent, f)
     is_statement = isinstance(parent, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return)
     return is_statement and getattr(parent, "value", None) is node
+
+
+def placement(node: ast.AST, f: Function) -> float:
+    """The cost of adding to a whole value. `b = a` looks unfinished, and `return a` does not."""
+    if not isinstance(node, ast.Name):
+        return 0
+    return -0.5 if isinstance(f.parents[node], ast.Assign) else 0.5

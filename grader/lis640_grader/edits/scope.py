@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ..wire import Held, Library, Sort
@@ -22,7 +22,9 @@ class Scope:
         held: Mapping[str, Held] | None = None,
         arrays: Library = "torch",
         numbers: Sequence[float] = (),
+        ran: Collection[ast.AST] | None = None,
     ) -> None:
+        self._ran = function.parents if ran is None else ran
         self.function, self.held, self.arrays = function, held or {}, arrays
         self.numbers = numbers  # that are known to belong somewhere, such as a layer's sizes
         self._sorts: dict[ast.AST, Sort] = {}
@@ -35,7 +37,12 @@ class Scope:
         """Those that have a value there, the latest first. Without `sorts`, of any sort."""
         line = node.lineno  # type: ignore[attr-defined]
         if line not in self._visible:
-            names = [name for name in reversed(self.defined) if self.defined[name] <= line]
+            names = [
+                name
+                for name in reversed(self.defined)
+                if self.defined[name] < line or self._counts(name, line)
+            ]
+            names = [n for n in names if n in self.held or not self.held or self.defined[n] == line]
             parts = [path for path in self.held if _root(path) in names and path not in names]
             self._visible[line] = {name: self._sort_of(name) for name in [*names, *parts]}
         return [name for name, sort in self._visible[line].items() if sort in (sorts or [sort])]
@@ -101,13 +108,30 @@ class Scope:
 
     @cached_property
     def _unread(self) -> set[str]:
-        parts = (path for path in self.held if self.held[path].sort != "other")
-        return {name for name in [*self.defined, *parts] if not self.reads[name]} - {"_", "self"}
+        """By the statements that ran. A setting that is only put into a cache is unread too."""
+        read, parents = set[str](), self.function.parents
+        for node in self._ran:
+            if isinstance(node, ast.Constant):
+                read.add(f"[{node.value!r}]")
+            elif isinstance(getattr(node, "ctx", None), ast.Load) and (path := self.path(node)):
+                is_stored = isinstance(parents[node], ast.Tuple | ast.Dict)
+                if not is_stored or self._sort_of(path) != "float":
+                    read.add(path)
+        parts = (path for path, held in self.held.items() if held.sort != "other")
+        items = (path for path in parts if path[path.rfind("[") :] not in read)
+        return {*self.defined, *items} - read - {"_", "self"}
 
     @cached_property
     def _stores(self) -> list[ast.Name]:
         names = (node for node in self.function.parents if isinstance(node, ast.Name))
         return [name for name in names if isinstance(name.ctx, ast.Store)]
+
+    def _counts(self, name: str, line: int) -> bool:
+        """Whether a comprehension on this line gives it its values."""
+        stores = (store for store in self._stores if (store.id, store.lineno) == (name, line))
+        return any(
+            isinstance(self.function.parents[s], ast.ListComp | ast.GeneratorExp) for s in stores
+        )
 
     def _sort_of(self, name: str) -> Sort:
         if name in self.held:

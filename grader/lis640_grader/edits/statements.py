@@ -1,6 +1,7 @@
 """Edits of whole statements: where they stand, and whether they have any effect."""
 
 import ast
+from collections.abc import Iterator
 
 from .function import Edit, Function, Splice, insertion, together
 from .rule import Edits, Kind, rule
@@ -124,6 +125,8 @@ def dropped_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     match node:
         case ast.If(test):
             yield from (f.becomes(test, word, 1.5) for word in ("True", "False"))
+        case ast.Break():
+            yield f.becomes(node, "continue")
         case ast.Assign([ast.Name(name)]) if scope.defined.get(name) == node.lineno:
             pass
         case _:
@@ -148,10 +151,20 @@ def missing_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     if isinstance(node, ast.Return):  # state that is never stored
         values = [name for name in scope.variables(node, "array") if name.isidentifier()]
         steps += [f"{item} = {name}" for item in items[:10] for name in values[:6]]
+        for owner, key in _fetched(f, scope):
+            names = [name for name in scope.variables(node) if name.isidentifier()]
+            steps += [f"{owner}[{key!r}] = {name}" for name in names if name[0] == key[:1]]
     for step in (step for step in steps if not step.startswith("self.")):
         yield insertion(f.start(node), f"{step}; ")
         if _block(node, f)[-1] is node and not isinstance(node, ast.Return):
             yield insertion(f.end(node), f"; {step}")
+
+
+def _fetched(f: Function, scope: Scope) -> Iterator[tuple[str, str]]:
+    for node in f.parents:
+        match node:
+            case ast.Call(ast.Attribute(owner, "get"), [ast.Constant(str(key)), *_]):
+                yield scope.path(owner), key
 
 
 @rule(Kind.STATEMENT, 7.5, ast.If)
@@ -169,5 +182,8 @@ def missing_copies(node: ast.Assign | ast.AugAssign, f: Function, scope: Scope) 
         if scope.sort(node.target) == "array" and isinstance(node.target, ast.Name):
             name, op = node.target.id, f.operator_after(node.target).text[:-1]
             yield f.becomes(node, f"{name} = {name} {op} {f.operand(node.value)}", 1)
+    elif isinstance(node.value, ast.BinOp) and f.text(node.value.left) == f.text(node.targets[0]):
+        sign = f.operator_after(node.value.left)
+        yield Edit((Splice(f.end(node.targets[0]), sign.end, f" {sign.text}="),), 1.5)
     elif isinstance(node.value, ast.Name | ast.Subscript) and scope.sort(node.value) == "array":
         yield insertion(f.end(node.value), scope.spelt(".clone()", ".copy()"))

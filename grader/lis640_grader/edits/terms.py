@@ -3,8 +3,8 @@
 import ast
 import itertools
 
-from .function import Function, together
-from .rule import VALUES, Edits, Kind, is_read, is_whole, rule
+from .function import Function
+from .rule import VALUES, Edits, Kind, is_read, is_whole, placement, rule
 from .scope import NUMBERS, Scope, called
 
 _PLAIN_FUNCTIONS = ("abs", "sqrt", "exp", "log", "sign")
@@ -17,7 +17,7 @@ def _depth(node: ast.expr, f: Function, among: tuple[type[ast.operator], ...]) -
     if not is_read(node, f) or isinstance(parent, ast.Subscript) and parent.value is node:
         return None
     if is_whole(node, f):
-        return 0.5 if isinstance(node, ast.Name) else 0
+        return placement(node, f)
     if isinstance(parent, ast.BinOp):
         return 1 if isinstance(parent.op, among) else None
     return None if isinstance(parent, ast.UnaryOp) else 1.5
@@ -115,6 +115,8 @@ def scalings(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text} / {name}", cost + 3)
         yield f.becomes(node, f"{text} * (1 - {name})", cost + 2)
         yield f.becomes(node, f"{text} / (1 - {name})", cost + 2)
+    for one, other in itertools.pairwise(counts[:8]) if is_whole(node, f) else ():
+        yield f.becomes(node, f"{text} / ({one} * {other})", cost + 3)
     for name in _given_arrays(scope)[:2]:
         size = scope.spelt("numel()", "size")
         yield f.becomes(node, f"{text} / {name}.{size}", cost + 2.5)
@@ -146,19 +148,6 @@ def added_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text} - {name}", cost + extra + 1)
 
 
-@rule(Kind.TERM, 8, *VALUES)
-def penalties(node: ast.expr, f: Function, scope: Scope) -> Edits:
-    """A weight penalty, or its gradient."""
-    if not is_whole(node, f) or not _is_real(node, scope):
-        return
-    strengths = [name for name in scope.variables(node, "float") if not scope.defined.get(name)]
-    weights = [name for name in scope.variables(node, "array") if name.lower().startswith("w")]
-    for strength, w in itertools.product(strengths[:3], weights[:4]):
-        squares = f"({w} * {w}).sum()"
-        for cost, term in enumerate([f"2 * {w}", squares, w, f"0.5 * {squares}"]):
-            yield f.becomes(node, f"{f.text(node)} + {strength} * {term}", cost / 2)
-
-
 @rule(Kind.TERM, 6.5, ast.Name, ast.BinOp, ast.Call, ast.Subscript)
 def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """Sizes, bounds and indices."""
@@ -181,59 +170,20 @@ def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"2 * {operand}", cost)
         yield f.becomes(node, f"{operand} // 2", cost + 2)
         for name in counts:
-            extra = cost + (1 if name in given else 3)
+            extra = (
+                cost
+                + (1 if name in given or "stride" in name else 3)
+                - 2 * (text in _indices(node, f))
+            )
             yield f.becomes(node, f"{operand} * {name}", extra)
-            yield f.becomes(node, f"{operand} // {name}", extra + 2)
-
-
-@rule(Kind.TERM, 5, ast.Call)
-def row_maxima(node: ast.Call, f: Function, scope: Scope) -> Edits:
-    """What keeps a softmax from overflowing, taken off in the call or where its input is made."""
-    if called(node) != "exp" or not (scores := scope.subject(node)):
-        return
-    largest = scope.spelt("amax(-1, keepdim=True)", "max(-1, keepdims=True)")
-    yield f.becomes(scores, f"{f.text(scores)} - {f.operand(scores)}.{largest}")
-    root = scores.value if isinstance(scores, ast.Subscript) else scores
-    if not (name := scope.path(root)):
-        return
-    for made in (n for n in f.parents if isinstance(n, ast.Assign)):
-        if scope.path(made.targets[0]) == name and made.lineno < node.lineno:
-            text = f"{f.text(made.value)}; {name} = {name} - {name}.{largest}"
-            yield f.becomes(made.value, text)
-    first = next(s for s in f.tree.body if isinstance(s, ast.Assign | ast.Return | ast.For))
-    if not scope.defined.get(name) and not isinstance(first, ast.For):
-        yield f.becomes(first, f"{name} = {name} - {name}.{largest}; {f.text(first)}", 1)
-
-
-@rule(Kind.FACTOR, 6, ast.Assign, ast.AugAssign, ast.Return)
-def bias_corrections(node: ast.stmt, f: Function, scope: Scope) -> Edits:
-    """Divides each running average that a statement uses by its own `1 - rate ** t`."""
-    rates = {}
-    for made in (n for n in f.parents if isinstance(n, ast.Assign) and n.lineno < node.lineno):
-        for part in ast.walk(made.value):
-            match part:
-                case ast.BinOp(ast.Constant(1), ast.Sub(), rate) if scope.path(rate):
-                    rates[scope.path(made.targets[0])] = scope.path(rate)
-    parts = [n for n in ast.walk(node) if n in f.parents and scope.path(n) in rates.keys() - {""}]
-    parts = [n for n in parts if is_read(n, f) and not isinstance(f.parents[n], ast.Tuple)]
-    pairs = [*itertools.combinations(parts[:4], 2), *((part,) for part in parts[:4])]
-    pairs += [(a, b) for a, b in itertools.combinations(_copies(node, rates, scope), 2)]
-    for step, chosen in itertools.product(scope.variables(node, "int")[:3], pairs):
-        texts = (f"{f.text(n)} / (1 - {rates[scope.path(n)]} ** {step})" for n in chosen)
-        yield together(*map(f.becomes, chosen, texts))
-
-
-def _copies(node: ast.stmt, rates: dict[str, str], scope: Scope) -> list[ast.expr]:
-    """`m` and `v` in `m_hat, v_hat = m, v`."""
-    values = getattr(node.value, "elts", []) if isinstance(node, ast.Assign) else []
-    return [value for value in values if scope.path(value) in rates]
+            yield f.becomes(node, f"{operand} // {name}", extra + 3)
 
 
 @rule(Kind.OPERATION, 7, *VALUES)
 def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_read(node, f) or scope.sort(node) == "other":
         return
-    text, cost = f.operand(node), 0 if is_whole(node, f) else 1
+    text, cost = f.operand(node), placement(node, f) if is_whole(node, f) else 1
     yield f.becomes(node, f"{text} ** 2", cost + 2 * (scope.sort(node) == "int"))
     if scope.sort(node) == "int":
         return

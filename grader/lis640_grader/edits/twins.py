@@ -25,22 +25,36 @@ class Twins:
                 yield edit._replace(splices=(*edit.splices, *filter(None, again)))
 
     def _groups(self, node: ast.AST) -> list[list[tuple[ast.AST, ast.AST]]]:
-        """The twins of the most code around the node that has any, and the node's exact copies."""
+        """The node's exact copies, and the twins of the most code around it that has any."""
         if node not in self._found:
             f, groups = self._function, []
-            for outer in [node, *f.ancestors(node)]:
-                twins = [
-                    twin for twin in self._alike.get(self._pattern(outer), ()) if twin is not outer
-                ]
-                if outer is node and not isinstance(node, ast.Constant):
-                    groups.append([(node, twin) for twin in twins if f.text(twin) == f.text(node)])
+            around = [node, *f.ancestors(node)]
+            statement = next(outer for outer in around if isinstance(outer, ast.stmt))
+            for outer in around[: around.index(statement) + 1]:
+                twins = [n for n in self._alike.get(self._pattern(outer), ()) if n is not outer]
                 if twins and not isinstance(outer, ast.Name | ast.Constant):
-                    nearest = min(twins, key=lambda twin: abs(f.start(twin) - f.start(outer)))
-                    groups[1:] = [[(outer, nearest)], [(outer, twin) for twin in twins]]
-                if isinstance(outer, ast.stmt):
-                    break
+                    nearest = min(twins, key=lambda twin: self._distance(outer, twin))
+                    groups = [[(outer, nearest)], [(outer, twin) for twin in twins]]
+            copies = (
+                self._copies.get(_label(node), []) if not isinstance(node, ast.Constant) else []
+            )
+            pairs = [(node, copy) for copy in copies if copy is not node and _label(node)]
+            groups += [[pair for pair in pairs if statement in f.ancestors(pair[1])], pairs]
             self._found[node] = [group for group in groups if 0 < len(group) <= MAX_TWINS]
         return self._found[node]
+
+    def _distance(self, one: ast.AST, twin: ast.AST) -> tuple[bool, int]:
+        """The width's line is nearer to the height's than any other."""
+        words = zip(*(_WORD.findall(self._header(node)) for node in (one, twin)), strict=True)
+        is_partner = any(self._partner.get(a) == b for a, b in words)
+        return not is_partner, abs(self._function.start(twin) - self._function.start(one) - 20)
+
+    @cached_property
+    def _copies(self) -> dict[str, list[ast.AST]]:
+        found: dict[str, list[ast.AST]] = {}
+        for node in self._function.parents:
+            found.setdefault(_label(node), []).append(node)
+        return found
 
     def _pattern(self, node: ast.AST) -> str:
         return _WORD.sub("_", self._header(node))
@@ -62,6 +76,11 @@ class Twins:
 
     def _mirrored(self, splice: Splice, one: ast.AST, twin: ast.AST) -> Splice | None:
         f = self._function
+        if _label(one) and _label(one) == _label(twin) and splice.end == f.end(one):
+            if splice.start >= f.end(one) - len(_label(one)):
+                return Splice(splice.start - splice.end + f.end(twin), f.end(twin), splice.text)
+        if self._pattern(one) != self._pattern(twin):
+            return None
         mine, theirs = (list(_WORD.finditer(self._header(node))) for node in (one, twin))
         if not f.start(one) <= splice.start <= splice.end <= f.start(one) + len(self._header(one)):
             return None
@@ -72,19 +91,27 @@ class Twins:
             return f.start(twin) + offset + sum(len(b[0]) - len(a[0]) for a, b in before)
 
         names = {a[0]: b[0] for a, b in zip(mine, theirs, strict=True)}
-        names = self._partners(names) | names
+        if any(old != new for old, new in names.items()):  # so do the names that neither has yet
+            names = self._partner | names
         text = _WORD.sub(lambda word: names.get(word[0], word[0]), splice.text)
         return Splice(moved(splice.start), moved(splice.end), text)
 
-    def _partners(self, names: dict[str, str]) -> dict[str, str]:
-        """If the twins differ, so do names such as `kh` and `kw` that neither has yet."""
-        if all(old == new for old, new in names.items()):
-            return {}
-        return dict(self._pairs) | {b: a for a, b in self._pairs}
-
     @cached_property
-    def _pairs(self) -> list[tuple[str, str]]:
-        words = {*_WORD.findall(self._function.source)}
-        swaps = ("height", "width"), ("rows", "cols"), ("H", "W"), ("h", "w")
-        pairs = ((word, word.replace(*swap)) for word in sorted(words) for swap in swaps)
-        return [(word, other) for word, other in pairs if other != word and other in words]
+    def _partner(self) -> dict[str, str]:
+        """Such as `kh` and `kw`."""
+        words = {word for node in self._function.parents if (word := getattr(node, "id", ""))}
+        swaps = ("height", "width"), ("rows", "cols"), ("row", "col"), ("H", "W"), ("h", "w")
+        pairs = [(word, word.replace(*swap)) for swap in swaps for word in sorted(words)]
+        pairs += [(word, word[:-1] + "W") for word in sorted(words) if word.endswith("H")]
+        pairs = [(word, other) for word, other in pairs if other != word and other in words]
+        return dict(pairs) | {other: word for word, other in pairs}
+
+
+def _label(node: ast.AST) -> str:
+    """Equal for each reading of one variable, and for each use of one method."""
+    match node:
+        case ast.Name(name, ast.Load()):
+            return name
+        case ast.Attribute(_, name, ast.Load()):
+            return f".{name}"
+    return ""

@@ -2,8 +2,9 @@
 
 import ast
 import itertools
+from collections import defaultdict
 
-from .function import Function, together
+from .function import Edit, Function, together
 from .rule import Edits, Kind, is_read, rule
 from .scope import NUMBERS, Scope, called
 
@@ -28,7 +29,8 @@ def _replacements(node: ast.expr, names: list[str], f: Function, scope: Scope) -
     for rank, name in enumerate(name for name in names if name != own):
         if name in fitting or is_undefined:
             differs = scope.axes(node) != scope.axes(ast.Name(name))
-            yield f.becomes(node, name, _distance(own, name) + differs + min(rank / 10, 1))
+            distance = _distance(own, name) * (0.6 if sort == "int" else 1)
+            yield f.becomes(node, name, distance + differs + min(rank / 10, 1))
         elif {sort, scope.sort(ast.Name(name))} <= {*NUMBERS, "array"}:
             yield f.becomes(node, name, _distance(own, name) + 3.5)
 
@@ -87,10 +89,14 @@ def fixed_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
             )
 
 
-@rule(Kind.VARIABLE, 8, ast.Name, ast.BinOp, ast.Call, ast.Subscript)
+@rule(Kind.VARIABLE, 8, ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Dict)
 def whole_expressions(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """A variable for an expression that was worked out anew, or a number for a variable."""
-    if not is_read(node, f) or (sort := scope.sort(node)) == "other":
+    if (
+        not is_read(node, f)
+        or (sort := scope.sort(node)) == "other"
+        and not isinstance(node, ast.Dict)
+    ):
         return
     if not isinstance(node, ast.Name):
         yield from (f.becomes(node, name) for name in scope.unused(node, sort)[:6])
@@ -143,6 +149,32 @@ def swapped_variables(node: ast.stmt, f: Function, scope: Scope) -> Edits:
         if scope.held[one].sort == scope.held[other].sort != "other":
             edits = [f.becomes(n, b) for a, b in [(one, other), (other, one)] for n in uses[a]]
             yield together(*edits, cost=_distance(one, other))
+
+
+@rule(Kind.VARIABLE, 5.5, ast.Assign, ast.AugAssign, ast.Return)
+def other_families(node: ast.stmt, f: Function, scope: Scope) -> Edits:
+    """`running_mean` and `running_var` for `mean` and `var`, or `m_hat` and `v_hat` for `m` and `v`."""
+    names = [
+        n for n in ast.walk(node) if isinstance(n, ast.Name) and n in f.parents and is_read(n, f)
+    ]
+    visible, renamings = scope.variables(node), defaultdict[tuple[str, ...], list[Edit]](list)
+    for name, other in itertools.product(names[:20], visible[:30]):
+        own, its = name.id.split("_"), other.split("_")
+        if own != its and (shared := {*own} & {*its}) and name.id in visible:
+            pattern = ("_".join("*" if part in shared else part for part in w) for w in (own, its))
+            renamings[tuple(pattern)].append(f.becomes(name, other))
+    for edits in renamings.values():
+        if len({edit.splices[0].text for edit in edits}) > 1:
+            yield together(*edits)
+
+
+@rule(Kind.FUNCTION, 6, ast.Name)
+def other_helpers(node: ast.Name, f: Function, scope: Scope) -> Edits:
+    """One of the student's own functions or classes for another that the function uses."""
+    others = [name for name in scope.reads if name.isidentifier() and name not in scope.defined]
+    for other in others if node.id in others else ():
+        if other != node.id and len(other) > 5 and (distance := _distance(node.id, other)) < 1.3:
+            yield f.becomes(node, other, distance)
 
 
 @rule(Kind.VARIABLE, 7, ast.Constant)

@@ -9,11 +9,11 @@ from functools import cached_property
 from ..edits.function import Function
 from ..judge.credit import is_finite
 from ..judge.standard import Check, Standard
-from ..wire import Observation, Plan, Run, Setting, Trial, Tried
+from ..wire import Observation, Plan, Run, Setting, Trial, Tried, run_of
 
 # A try is charged for the work in it, in units of about a microsecond.
-BUDGET = 1_300_000
-PER_TRY, PER_NODE, PER_LINE, PER_LAYER = 130, 1.6, 9, 350
+BUDGET = 2_000_000
+PER_TRY, PER_CASE, PER_NODE, PER_LINE, PER_LAYER = 90, 40, 1.6, 9, 350
 ELEMENTS_PER_UNIT, PARAMETERS_PER_UNIT = 60, 8000
 
 Version = tuple[Function, ...]  # the functions that differ from the student's own
@@ -59,8 +59,31 @@ class State:
         cases = self.standard.key.cases
         return sorted({*range(len(cases))} - {*self.failing}, key=lambda n: (cases[n].size, n))
 
+    @cached_property
+    def progress(self) -> tuple[int, int]:
+        """How many values are right, and how many cases give values of the right shapes."""
+        shapes = zip(self.run.layouts, self.standard.key.accepted[0].layouts, strict=True)
+        return -len(self.wrong), sum(own == right for own, right in shapes)
+
+    @cached_property
+    def _numbers(self) -> list[bytes]:
+        return [run_of([values]).numbers for values in self.run.values()]
+
     def wrong_in(self, case: int) -> set[str]:
         return {name for other, name in self.wrong if other == case}
+
+    def differs_from(self, run: Run, case: int) -> bool:
+        """Whether a run of this one case gives other values, or raises otherwise but no sooner."""
+        if not (failure := run.failures.get(case)):
+            return run.numbers != self._numbers[case] or run.layouts[case] != self.run.layouts[case]
+        own = self.run.failures.get(case)
+        if not own or not own.frames or not failure.frames:
+            return False
+        here, there = ([line for _, line in each.frames] for each in (failure, own))
+        depth = min(len(here), len(there))
+        return here[-depth:] > there[-depth:] or (
+            here[-1] == there[-1] and failure.text != own.text and failure.kind == own.kind
+        )
 
     def mends(self, before: "State") -> frozenset[str]:
         """The outputs that are no longer wrong, or only on edges, as they were not before."""
@@ -78,29 +101,26 @@ class Bench:
     def __init__(self, answer: Answer) -> None:
         self.answer, self.standard = answer, answer.standard
         self.spent = 0.0
-        self._per_case, self._max_lines = 0.0, 0
+        self.price, self._max_lines = 0.0, 0  # of running one case
 
     def observe(self, version: Version, cases: Sequence[int]) -> tuple[Observation, ...]:
         """The first of these cases also sets the price of a try."""
         trial = Trial(self.answer.setting, tuple(cases), (_packed(version),), observe=True)
         observations = self.answer.tried(trial).observations
         seen, lines = observations[0], sum(observations[0].lines.values())
-        self._per_case = (
-            PER_LINE * max(lines, 0)
+        self.price = (
+            PER_CASE
+            + PER_LINE * max(lines, 0)
             + seen.elements / ELEMENTS_PER_UNIT
             + sum(PER_LAYER + max(use.parameters, 0) / PARAMETERS_PER_UNIT for use in seen.layers)
         )
         if any("while " in function.source for function in self.answer.functions):
             self._max_lines = 2000 + 20 * min(lines, 10**6)
-        self.spent += 3 * len(cases) * self._per_case
+        self.spent += 3 * len(cases) * self.price
         return observations
 
-    @property
-    def price(self) -> float:
-        return PER_TRY + self._per_case
-
     def runs(self, versions: Sequence[bytes], cases: Sequence[int]) -> Sequence[Run]:
-        self.spent += len(versions) * (PER_TRY + len(cases) * self._per_case)
+        self.spent += len(versions) * (PER_TRY + len(cases) * self.price)
         most = self._max_lines * (1 if len(cases) == 1 else 10 * len(cases))
         trial = Trial(self.answer.setting, tuple(sorted(cases)), tuple(versions), most)
         return self.answer.tried(trial).runs if versions else ()

@@ -3,7 +3,7 @@
 import difflib
 from dataclasses import dataclass
 
-from ..edits.function import Edit, Function
+from ..edits.function import Edit, Function, Splice
 from ..edits.rule import Kind
 
 MAX_SHOWN = 200  # characters of a line
@@ -25,6 +25,19 @@ class Change:
     @property
     def edited(self) -> Function:
         return self.function.edited(self.edit.splices)
+
+    def overlaps(self, other: "Change") -> bool:
+        return self.function.file == other.function.file and not {*self.lines}.isdisjoint(
+            other.lines
+        )
+
+    def then(self, later: "Change") -> "Change":
+        """This change and a later one of the same function, as one."""
+        old, new = (f.source.split("\n") for f in (self.function, later.edited))
+        changed = [n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b]
+        starts = {n: self.function.position(n + 1, 0) for n in changed}
+        splices = (Splice(start, start + len(old[n]), new[n]) for n, start in starts.items())
+        return Change(self.function, Edit(tuple(splices)), self.kind) if changed else self
 
     @property
     def difference(self) -> str:

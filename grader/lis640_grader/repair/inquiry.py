@@ -20,7 +20,10 @@ PASSES_ITS_OWN_CASES = 6  # the cost of an edit in another exercise, which is ri
 
 
 class Inquiry:
-    def __init__(self, bench: Bench, state: State) -> None:
+    def __init__(
+        self, bench: Bench, state: State, known: Sequence[Change], trusted: Collection[str]
+    ) -> None:
+        self._bench, self._known, self._trusted = bench, known, trusted
         self.answer, self.state, self.case = bench.answer, state, state.failing[0]
         self.failure = state.run.failures.get(self.case)
         key, plan = self.answer.standard.key, self.answer.plan
@@ -37,6 +40,9 @@ class Inquiry:
             failing, next(iter(passing), None), raised, self.layer.near, plan.needs[0], right, wrong
         )
 
+    def of(self, state: State) -> "Inquiry":
+        return Inquiry(self._bench, state, self._known, self._trusted)
+
     @property
     def ran(self) -> frozenset[str]:
         held = self.evidence.failing.held
@@ -50,18 +56,22 @@ class Inquiry:
             f for spot, f in edited.items() if spot in self.evidence.failing.held and is_searched(f)
         ]
 
-    def candidates(self, known: Sequence[Change], trusted: Collection[str]) -> Candidates:
+    def candidates(self) -> Candidates:
         candidates = Candidates(
             odds_of(self.answer.standard, self.state.checks, self.case, self.failure)
         )
-        for change in (change for change in known if change.function in self.functions):
-            candidates.add(change, 0)
+        for change in (change for change in self._known if change.function in self.functions):
+            candidates.add(change)
         for function in self.functions:
             held = self.evidence.failing.held[function.file, function.first]
-            is_trusted = function.name in trusted or function.name.partition(".")[0] in trusted
+            is_trusted = not {function.name, function.name.partition(".")[0]}.isdisjoint(
+                self._trusted
+            )
             costs = suspects(function, self.evidence)
             costs = {node: cost + PASSES_ITS_OWN_CASES * is_trusted for node, cost in costs.items()}
-            candidates.add_edits_of(Scope(function, held, self._arrays, self.layer.numbers), costs)
+            candidates.add_edits_of(
+                Scope(function, held, self._arrays, self.layer.numbers, costs), costs
+            )
         return candidates
 
     @property

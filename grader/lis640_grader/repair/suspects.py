@@ -8,9 +8,9 @@ from ..edits.function import Function
 from ..wire import Observation, Spot
 
 # What each reason to think a statement innocent adds to the cost of its edits.
-FEEDS_A_RIGHT_OUTPUT = 4
+FEEDS_A_RIGHT_OUTPUT = 2
 RUNS_IN_A_RIGHT_CASE = 2
-DID_NOT_RAISE = 2.5
+DID_NOT_RAISE = 2
 OTHER_LAYER = 5
 
 

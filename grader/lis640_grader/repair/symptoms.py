@@ -37,5 +37,5 @@ def odds_of(
     if any(np.shape(c.yours) != np.shape(c.expected) for c in wrong if c.case == case):  # type: ignore[arg-type]
         return _OF_SHAPES
     if any(isinstance(c.yours, np.ndarray) and not np.isfinite(c.yours).all() for c in wrong):
-        return {Kind.TERM: -2}
+        return {Kind.TERM: -1.5, Kind.AXIS: -1.5}
     return {Kind.SHAPE: 1.5, Kind.INDEX: 0.5}

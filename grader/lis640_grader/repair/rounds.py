@@ -1,0 +1,154 @@
+"""Looks for one edit. Each meets the smallest failing case first, and few get any further."""
+
+import math
+from dataclasses import dataclass
+
+from ..edits.rule import Kind
+from ..wire import Run
+from .bench import BUDGET, Bench, State, Version
+from .candidates import Candidate, Candidates
+from .findings import Change
+
+MAX_PLACES = 3
+MAX_BATCH_SHARE = 0.04  # of the budget
+MAX_LEADS_TRIED = 14
+# After an edit that works, others that are up to this much less likely get a few more tries.
+MARGIN, MORE_TRIES = 1.5, 24
+# An edit that mends only a part may be making up for a fault further back, which mends it all.
+PART_MARGIN, PART_TRIES = 2.5, 150
+
+
+@dataclass(frozen=True)
+class Step:
+    """Edits that do equally well, at different places and the likeliest first."""
+
+    options: tuple[Candidate, ...]
+    before: State
+    after: State
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return tuple(option.change for option in self.options)
+
+    @property
+    def mended(self) -> frozenset[str]:
+        return self.after.mends(self.before)
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        return len(self.mended), -len(self.after.wrong)
+
+
+class Round:
+    def __init__(self, bench: Bench, state: State, candidates: Candidates) -> None:
+        self._bench, self._state, self._candidates = bench, state, candidates
+        self._case, self._price = state.failing[0], bench.price
+        self._size, self._tries, self._last_try = 2.0, 0, math.inf
+        self._seen: set[str] = set()
+        self._found: Step | None = None
+        # Edits that may be the first of two: they help on that case, or at least do no harm.
+        self._helpful: list[Candidate] = []
+        self._harmless: list[Candidate] = []
+
+    def search(self, until: float) -> Step | None:
+        """The edit that mends most outputs. It can be asked again, with more of the budget."""
+        self._bench.price = self._price
+        while self._bench.spent < until and (batch := self._batch()):
+            self._sift(batch)
+            self._size = max(min(self._size * 1.5, MAX_BATCH_SHARE * BUDGET / self._price), 1)
+        return self._found
+
+    def leads(self, until: float) -> list[Step]:
+        """Edits that mend no output, but get some way: the furthest first."""
+        steps = []
+        for candidate in [*self._helpful[: MAX_LEADS_TRIED // 2], *self._harmless][
+            :MAX_LEADS_TRIED
+        ]:
+            if self._bench.spent < until and (step := self._step(candidate)):
+                steps += [step] if step.after.progress > self._state.progress else []
+        return sorted(steps, key=lambda step: step.after.progress, reverse=True)
+
+    def _batch(self) -> list[tuple[Candidate, bytes]]:
+        batch: list[tuple[Candidate, bytes]] = []
+        while len(batch) < int(self._size) and self._tries < self._last_try:
+            if not (candidate := self._candidates.next(self._is_wanted)):
+                break
+            version = self._version(candidate.change)
+            if version[-1].source not in self._seen:
+                self._seen.add(version[-1].source)
+                self._tries += 1
+                if packed := self._bench.pack(version, len(candidate.change.function.parents)):
+                    batch.append((candidate, packed))
+        return batch
+
+    def _is_wanted(self, kind: Kind, cost: float, change: Change | None) -> bool:
+        """Once an edit works, only those that might be a better account of the fault."""
+        if not self._found:
+            return True
+        best = self._found.options[0]
+        if self._found.after.wrong:
+            return cost <= best.cost + PART_MARGIN
+        if change and any(map(change.overlaps, self._found.changes)):
+            return False
+        if kind is best.change.kind:
+            return cost <= best.cost + MARGIN and kind.is_movable
+        return cost <= best.cost and best.change.kind.is_movable
+
+    def _sift(self, batch: list[tuple[Candidate, bytes]]) -> None:
+        bench, case = self._bench, self._case
+        before = self._state.wrong_in(case)
+        runs = bench.runs([packed for _, packed in batch], [case])
+        for (candidate, packed), run in zip(batch, runs, strict=True):
+            wrong = bench.wrong_in(run, case)
+            has_effect = wrong <= before and self._state.differs_from(run, case)
+            self._candidates.learn(candidate, has_effect)
+            if not self._is_wanted(candidate.change.kind, candidate.cost, candidate.change):
+                continue
+            if wrong < before and self._holds_elsewhere(packed, before - wrong, bool(wrong)):
+                self._confirm(candidate)
+            elif wrong < before or self._gains_shape(run):
+                self._helpful.append(candidate)
+            elif has_effect and run.layouts[case] and self._state.run.layouts[case]:
+                self._harmless.append(candidate)
+
+    def _holds_elsewhere(self, packed: bytes, mended: set[str], is_part: bool) -> bool:
+        """The smallest case is often too plain to tell a right edit from a lucky one."""
+        if is_part and self._bench.standard.key.is_one_result:
+            return False
+        others = [c for c in self._state.failing[1:] if mended <= self._state.wrong_in(c)]
+        cases = self._bench.standard.key.cases
+        others = [c for c in others if not cases[c].edge or cases[self._case].edge]
+        for case in others[len(others) // 3 :][:1]:
+            (run,) = self._bench.runs([packed], [case])
+            return not mended <= self._bench.wrong_in(run, case)
+        return True
+
+    def _gains_shape(self, run: Run) -> bool:
+        key, case = self._bench.standard.key, self._case
+        shapes = key.accepted[0].layouts[case]
+        layout = self._bench.standard.comparable(run).layouts[case]
+        return layout == shapes != self._state.run.layouts[case] and not run.forbidden
+
+    def _confirm(self, candidate: Candidate) -> None:
+        step, found = self._step(candidate), self._found
+        if not step or not step.after.wrong < self._state.wrong:
+            return
+        if not step.mended:
+            self._helpful.insert(0, candidate)
+        elif not found or step.merit > found.merit:
+            self._found = step
+            more = PART_TRIES if step.after.wrong else MORE_TRIES
+            self._last_try = self._tries * (1.5 if candidate.change.kind.adds_work else 1) + more
+        elif step.after.wrong == found.after.wrong:
+            if not any(map(candidate.change.overlaps, found.changes)):
+                options = sorted([*found.options, candidate], key=lambda option: option.cost)
+                after = (step if options[0] is candidate else found).after
+                self._found = Step(tuple(options[:MAX_PLACES]), self._state, after)
+
+    def _step(self, candidate: Candidate) -> Step | None:
+        after = self._bench.state(self._version(candidate.change))
+        return Step((candidate,), self._state, after) if after else None
+
+    def _version(self, change: Change) -> Version:
+        same = change.function.file, change.function.first
+        return *(f for f in self._state.version if (f.file, f.first) != same), change.edited
