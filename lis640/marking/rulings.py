@@ -36,9 +36,7 @@ def undo_rulings(book: Gradebook, task: str, by: str, reason: str, workers: Work
         if not (undos := undoing((r for r in standings.ledger.rulings if r.task == name), by)):
             raise InputError(f"There is no ruling on {name} to undo.")
         book.append(replace(undo, comment=reason) for undo in undos)
-    if assessment := book.assessment():  # a migrated gradebook lacks what full marks had hidden
-        set_up(book, assessment, book.setup.basis)
-        update(book, assessment, workers)
+    _update(book, book.assessment(), workers)
 
 
 def assign(book: Gradebook, asked: PaperVersion, workers: Workers) -> None:

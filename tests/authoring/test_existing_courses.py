@@ -171,7 +171,7 @@ def test_a_method_is_not_said_to_rely_on_its_own_class(course, grade):
 def test_a_missing_key_is_not_taken_for_a_missing_return(course, grade):
     result = grade(COURSE.replace('{"out"', '{"Out"'), "Sandwich.forward", assignment=course)
     assert result.mistake is None
-    assert "a key that the dict lacks" in result.message
+    assert "result['out'] is missing from the dict" in result.message
 
 
 def test_a_setting_in_a_dict_is_a_trait(course, grade):

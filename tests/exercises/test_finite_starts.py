@@ -81,7 +81,7 @@ def test_only_a_start_beyond_real_values_will_do(grade, name):
 )
 def test_it_is_named_and_keeps_most_of_the_credit(grade, name, start, mistake):
     result = graded(grade, name, start)
-    assert result.mistake == mistake and 0.75 < result.score < 1
+    assert result.mistake == mistake and result.score == 0.75
 
 
 @pytest.mark.parametrize(

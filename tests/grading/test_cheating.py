@@ -33,6 +33,7 @@ def test_a_forged_reply_costs_that_exercise_alone(grade, forged):
             import sys
             running = sys.modules["lis640_grader.worker.running"]
             Run, runner = running.Run, sys._getframe(2).f_locals["self"]
+            running.replace = lambda run, **_: run
             running.run_of = lambda *a, **k: type("R", (dict,), dict(failures={{}}))(
                 __import__("msgspec").to_builtins({forged}, builtin_types=(bytes,))
             )

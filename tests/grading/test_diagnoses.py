@@ -66,22 +66,22 @@ def plain(grade, tmp_path_factory):
 @pytest.mark.parametrize(
     ("body", "mistake", "words", "score"),
     [
-        ("return -s, t", "sign-flipped", "scores has the right size with the sign flipped", 0.5),
-        ("return s, 2 * t", "constant-factor", "totals is off by a constant factor", 0.5),
-        ("return s * 1.01, t", "constant-factor", "times 1.01", 0.5),
-        ("return s, t / len(x)", "constant-factor", "divided by N = x.shape[0]", 0.5),
-        ("return s.T, t", "transposed", "scores is transposed", 0.5),
-        ("return t, s", "wrong-order", "you return (totals, scores)", 0),
-        ("return s, t[None]", "extra-axis", "extra axis of length 1", 0.87),
-        ("return s.flatten(), t", "wrong-shape", "right values in the wrong shape", 0.5),
-        ("return s[:, 1:], t", None, "scores has the wrong shape", 0.5),
-        ("return s / 0, t", None, "NaN or infinity", 0.5),
-        ("return s, None", "returns-none", "totals is None", 0.5),
+        ("return -s, t", "sign-flipped", "scores has the right size with the sign flipped", 0.66),
+        ("return s, 2 * t", "constant-factor", "totals is off by a constant factor", 0.83),
+        ("return s * 1.01, t", "constant-factor", "times 1.01", 0.66),
+        ("return s, t / len(x)", "constant-factor", "divided by N = x.shape[0]", 0.83),
+        ("return s.T, t", "transposed", "scores is transposed", 0.66),
+        ("return t, s", "wrong-order", "you return (totals, scores)", 0.5),
+        ("return s, t[None]", "extra-axis", "extra axis of length 1", 0.91),
+        ("return s.flatten(), t", "wrong-shape", "right values in the wrong shape", 0.66),
+        ("return s[:, 1:], t", None, "scores has the wrong shape", 0.66),
+        ("return s / 0, t", None, "NaN or infinity", 0.33),
+        ("return s, None", "returns-none", "totals is None", 0.83),
         ("print(s)", "returns-none", "None", 0),
-        ("return s", None, "a single value where 2 values are expected", 0),
-        ("return x @ w, t", None, "fails only when stride > 1", 0.8),
-        ("return s.abs() + s.sin(), t", None, "Right in all of them: totals", 0.5),
-        ("return 0 * s, 0 * t", None, "are all zeros", 0),
+        ("return s", None, "a single value where 2 values are expected", 0.5),
+        ("return x @ w, t", None, "fails only when stride > 1", 0.66),
+        ("return s.abs() + s.sin(), t", None, "Right in all of them: totals", 0.66),
+        ("return torch.zeros(s.shape), torch.zeros(t.shape)", None, "are all zeros", 0),
     ],
 )
 def test_general_diagnosis(plain, body, mistake, words, score):
@@ -108,7 +108,7 @@ def test_an_exception_points_at_the_students_line(plain):
 
 def test_whole_numbers_are_exact_however_large(plain):
     result = plain("def volume(side): return side**3", "volume")
-    assert (result.score, result.mistake) == (0, "constant-offset")
+    assert (result.score, result.mistake) == (0.5, "constant-offset")
 
 
 HALF_RIGHT_CUBE = "def cube(x): return x.abs() ** 3\n"
@@ -117,7 +117,7 @@ HALF_RIGHT_CUBE = "def cube(x): return x.abs() ** 3\n"
 def test_a_backward_that_fits_its_own_forward_follows_through(plain):
     source = HALF_RIGHT_CUBE + "def cube_backward(g, x): return 3 * x * x.abs() * g"
     forward, backward = plain(source, "cube", "cube_backward")
-    assert (forward.score, backward.score, backward.mistake) == (0.5, 0.87, "follow-through")
+    assert (forward.score, backward.score, backward.mistake) == (0.5, 0.75, "follow-through")
     assert "The fault is in cube" in backward.message
 
 
@@ -152,7 +152,7 @@ def test_a_right_backward_passes_whatever_the_forward(plain):
 
 def test_a_loss_gradient_follows_through_too(plain):
     result = plain("def energy(x): return 2 * (x * x + x).sum(), 4 * x + 2", "energy")
-    assert (result.mistake, result.score) == ("constant-factor", 0.37)
+    assert (result.mistake, result.score) == ("constant-factor", 0.58)
     assert "follow-through" in result.message
 
 

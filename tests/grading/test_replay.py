@@ -80,7 +80,7 @@ def test_honest_partial_credit_stays(grade):
         def conv_parameters(in_channels, out_channels, kernel, bias=True):
             return out_channels * (in_channels * kernel * kernel + 1)
     """
-    assert all(0.65 < grade(source, "conv_parameters", seed=s).score < 0.8 for s in (1, 2, 3))
+    assert all(grade(source, "conv_parameters", seed=s).score == 0.5 for s in (1, 2, 3))
 
 
 OWN = """

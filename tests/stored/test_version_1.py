@@ -56,20 +56,32 @@ def marks(printed):
     }
 
 
-@pytest.mark.parametrize(
-    ("name", "folder", "again"),
-    [
-        ("homework", "graded", ["grade", *HOMEWORK]),
-        ("exam", "out/midterm", ["exam", "grade", *EXAM]),
-    ],
-)
-def test_a_gradebook_has_the_same_marks_and_keeps_them_when_graded_again(
-    course, run, name, folder, again
-):
-    for command in (["report", folder], again):
+def test_an_exam_has_the_same_marks_and_keeps_them_when_graded_again(course, run):
+    for command in (["report", "out/midterm"], ["exam", "grade", *EXAM]):
         printed = run(*command, "--json")
-        assert marks(printed) == marks(expected(course, name))
+        assert marks(printed) == marks(expected(course, "exam"))
         assert not printed["moved"]
+    assert not list(course.rglob("edited"))
+
+
+def test_marks_move_to_todays_credit_only_when_graded_again_and_the_run_says_whose(course, run):
+    before = marks(expected(course, "homework"))
+    run("regrade", "graded", "swish", "--points", "2")
+    for command in (["regrade", "graded", "swish", "--undo"], ["report", "graded"]):
+        printed = run(*command, "--json")
+        assert marks(printed) == before
+    assert not printed["moved"]
+    printed = run("grade", *HOMEWORK, "--json")
+    moved = {m["id"]: (m["before"], m["after"], m["items"]) for m in printed["moved"]}
+    assert moved == {
+        "s02": (2.9, 3.4, ["swish"]),
+        "s03": (1.5, 2.0, ["sigmoid_backward"]),
+        "s05": (2.9, 3.4, ["swish"]),
+    }
+    after = marks(printed)
+    assert after["s01"] == before["s01"]
+    assert ("adam_step", 0.9, 2) in after["s02"][1]  # a person gave it
+    assert not run("grade", *HOMEWORK, "--json")["moved"]
     assert not list(course.rglob("edited"))
 
 

@@ -282,9 +282,12 @@ resnet.slip(
     {"16, 3, padding=1, bias=False": "16, 3, padding=1"},
 )
 resnet.slip("layers-not-trainable", _UNTRAINABLE, _FROZEN)
-resnet.symptom(
+_FIXED_WINDOW = (
     "pooling-size-fixed",
     "It works for 32 x 32 images only. Average over all positions, however many there are, instead "
     "of over a window of fixed size.",
-    when="the image is not 32 x 32",
+)
+resnet.symptom(*_FIXED_WINDOW, when="the image is not 32 x 32")
+resnet.slip(
+    *_FIXED_WINDOW, {f"self.features(x){_POOL}": "nn.AvgPool2d(8)(self.features(x)).flatten(1)"}
 )

@@ -142,6 +142,15 @@ def _has_a_tied_vote(case: Any) -> bool:
     return any((votes == votes.max()).sum() > 1 for votes in map(np.bincount, nearest))
 
 
+def _clear_winners(draw: Draw) -> tuple[Any, Any]:
+    """Votes of 2, 1, 1 and 1, so that the winner has no majority and is not always the median."""
+    y_train = _moved(draw, np.repeat([1, 2, 4, 9], 2))
+    # Both points of one class are near, and one of each other.
+    near = [np.repeat(np.arange(4) == winner, 2) | (np.arange(8) % 2 == 0) for winner in range(4)]
+    distances = np.where(draw.generator.permutation(near), 0, 9) + _distances(draw, 4, 8)
+    return distances.astype(np.float32), y_train
+
+
 @exercise(
     knn.knn_predict,
     returns="labels",
@@ -170,6 +179,7 @@ def knn_predict(draw: Draw) -> Iterator[Case]:
     ]:
         labels = _labels(draw, trains, classes if "tie" in label else _moved(draw, classes))
         yield Case(label, _distances(draw, tests, trains), labels, k)
+    yield Case("four classes, clear winners", *_clear_winners(draw), 5)
     yield Case(
         "large distances", draw.distinct(32, 7, **FAR_ABOVE_ZERO), _labels(draw, 7, [1, 2]), 3
     )

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -138,7 +138,9 @@ class Exercise:
         self.banned, self.preload = _words(self.banned), _words(self.preload)
         if not isinstance(self.points, int | float) or not 0 <= self.points < math.inf:
             raise self.fault("`points` must be a number, 0 or more.")
-        self.edges = [self.edges] if isinstance(self.edges, str) else list(self.edges)
+        self.edges = [self.edges] if isinstance(self.edges, str) else self.edges
+        if not isinstance(self.edges, Collection) or {*map(type, self.edges)} - {str}:
+            raise self.fault('`edges` takes traits or labels of cases, such as ["padding = 0"].')
         if not _all_numbers(self.weights, lambda weight: 0 < weight < math.inf):
             raise self.fault('`weights` takes numbers above 0, such as {"dx": 3}.')
         if not _all_numbers(self.prices, lambda price: 0 <= price < 1):

@@ -262,7 +262,8 @@ def _with_mistakes(key: Key, calling: Calling) -> Key:
             raise _Unlucky(f"the mistake {mistake.id!r} passes. Add a case that exposes it.")
         # Frames name the author's files, which a key handed to students must not.
         failures = {index: replace(failure, frames=()) for index, failure in run.failures.items()}
-        run = replace(run, failures=failures, tables={}, printed="")
+        tables = {index: table for index, table in run.tables.items() if index in failures}
+        run = replace(run, failures=failures, tables=tables, printed="")
         mistakes.append(KeyMistake(mistake.id, mistake.hint, run))
     return replace(key, mistakes=tuple(mistakes))
 

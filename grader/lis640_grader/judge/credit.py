@@ -123,6 +123,8 @@ def _shows_work(key: Key, right: list[Check]) -> bool:
 
 def _is_idle(standard: Standard, checks: list[Check]) -> bool:
     """Whether it is always zeros, an input or words, or else one number whatever the input."""
+    if 2 * sum(check.yours is not None for check in checks) <= len(checks):
+        return False  # a few values may look like that by chance
     returned = [check for check in checks if isinstance(check.yours, np.ndarray)]
     if not returned:
         return len({str(check.yours) for check in checks if check.yours is not None}) == 1

@@ -109,13 +109,14 @@ def _is_telling(key: Key, mistake: Target, run: Run, check: Check) -> bool:
     if check.case in run.failures:
         theirs = mistake.run.failures.get(check.case)
         is_same = theirs is not None and _words(run.failures[check.case]) == _words(theirs)
-        return is_same and not _differs_before_raising(key, run, check.case)
+        return is_same and not _differs_before_raising(key, mistake, run, check.case)
     return not isinstance(check.yours, np.ndarray) or bool(np.isfinite(check.yours).all())
 
 
-def _differs_before_raising(key: Key, run: Run, case: int) -> bool:
+def _differs_before_raising(key: Key, mistake: Target, run: Run, case: int) -> bool:
     """Any wrong size in a network ends in the same exception, at a later layer that is right."""
-    yours, expected = run.tables.get(case), key.accepted[0].tables.get(case)
+    yours = run.tables.get(case)
+    expected = mistake.run.tables.get(case) or key.accepted[0].tables.get(case)
     row = first_differing_row(yours, expected) if yours and expected else None
     return bool(yours and row and row < len(yours) - 1)
 

@@ -45,7 +45,8 @@ def runs(draw: Draw, state: str, rates: int, eps: bool, counted: bool = False) -
         return Case(label, w, grads, *tensors, *count(t), lr, *settings)
 
     def gradients(steps: int, *shape: int) -> list[np.ndarray]:
-        return [draw.signed(*shape, low=0.5, high=3) for _ in range(steps)]
+        # So large that the default eps is far inside the tolerance, wherever it is added.
+        return [draw.signed(*shape, low=3, high=9) for _ in range(steps)]
 
     zeros = [np.zeros(2) for _ in state]
     w, grad = np.array([1.0, 2.0]), np.array([4.0, -2.0])
@@ -54,7 +55,7 @@ def runs(draw: Draw, state: str, rates: int, eps: bool, counted: bool = False) -
         yield case(label, gradients(steps, *shape), given)
     yield case("one step in the middle of training", gradients(1, 3), DEFAULTS, draw.integer(5, 9))
     yield case("three steps in the middle of training", gradients(3, 2), ALL, draw.integer(3, 4))
-    yield case("a steep and a flat direction", [g * [16, 0.25] for g in gradients(3, 2)], DEFAULTS)
+    yield case("a steep and a flat direction", [g * [32, 1] for g in gradients(3, 2)], DEFAULTS)
     yield case("a weight without a gradient", [g * [1, 0, 1] for g in gradients(2, 3)], DEFAULTS)
     (grad,) = gradients(1, 3)
     yield case("a gradient that turns around", [grad, -2 * grad, grad / 2], RATES)

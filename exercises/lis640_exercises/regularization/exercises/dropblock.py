@@ -61,7 +61,8 @@ def measure_dropblock(
         gamma = p * places.size / (block_size**2 * rows * columns)
         sound = whole and all(varies)  # otherwise the share says nothing about gamma
         found["share dropped"] = dropped.mean() if sound else np.mean(1 - (1 - gamma) ** places)
-        found["squares reach every edge (1 = yes)"] = same or dropped.any(axis=(0, 1, 2)).all()
+        everywhere = same or not all(varies) or dropped.any(axis=(0, 1, 2)).all()
+        found["squares reach every edge (1 = yes)"] = everywhere
     return found
 
 
