@@ -6,9 +6,20 @@ from dataclasses import dataclass
 
 from ..authoring.declaration import Exercise
 from ..authoring.editing import Code, Place, place_of, rebuilt, source_at, used_by
-from ..edits import calls, operators, statements, terms, variables
+from ..edits import calls, operators, statements, terms
 from ..edits.function import Function, functions_in
+from ..edits.rule import Edits, Kind, rule
 from ..edits.scope import Scope
+
+
+@rule(Kind.VARIABLE, 5.5, ast.Name)
+def next_variables(node: ast.Name, f: Function, scope: Scope) -> Edits:
+    """The one that was defined next after it: the likeliest to be confused with it."""
+    defined = (name for name, line in scope.defined.items() if line < node.lineno)
+    names = [name for name in defined if name not in ("self", "ctx", "_")]
+    if isinstance(node.ctx, ast.Load) and node.id in names and names[1:]:
+        yield f.becomes(node, names[(names.index(node.id) + 1) % len(names)])
+
 
 # The edits that seldom leave the meaning as it was. None turns `>` into `>=`: those differ only on
 # kinks and ties, which no case may test.
@@ -22,7 +33,7 @@ RULES = (
     operators.nearby_numbers,
     calls.opposite_functions,
     statements.dropped_calls,
-    variables.next_variables,
+    next_variables,
 )
 # Where a result lives and how precise it is are not graded.
 _UNGRADED = ("dtype", "device")
@@ -83,8 +94,8 @@ def _mutations(function: Function, source: str, unjudged: set[ast.AST]) -> Itera
     scope, lines, start = Scope(function), source.split("\n"), function.first - 1
     roots = (node for node, parent in function.parents.items() if parent is function.tree)
     for node in (n for root in roots for n in _graded_nodes(root) if n not in unjudged):
-        for rule in (rule for rule in RULES if isinstance(node, rule.nodes)):
-            for edit in rule.edits(node, function, scope):
+        for fitting in (each for each in RULES if isinstance(node, each.nodes)):
+            for edit in fitting.edits(node, function, scope):
                 own = function.spliced(edit.splices).split("\n")[start:-1]
                 yield "\n".join([*lines[:start], *own, *lines[start + len(own) :]])
 

@@ -52,6 +52,9 @@ def other_axes(node: ast.Call, f: Function, scope: Scope) -> Edits:
         )
         if name in REDUCTIONS:
             yield f.becomes(node, f"{f.operand(subject)}.{name}()", 1.5)
+        if name in REDUCTIONS and isinstance(axis, ast.Tuple | ast.List):  # however many there are
+            rows = f"{f.operand(subject)}.reshape(len({f.text(subject)}), -1)"
+            yield f.becomes(node, f"{rows}.{name}(1)", 1)
         return
     # Given an axis, torch's max and min return their indices too.
     values = ".values" if scope.arrays == "torch" and name in ("max", "min") else ""
@@ -81,7 +84,7 @@ def transposes(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if axes in (2, None):
         yield f.becomes(node, f"{text}.T", -1.5 if product else 1 if is_whole(node, f) else 2)
     most = max((held.axes for held in scope.held.values()), default=0)
-    for added in range(1, min(most - (axes or 1), 3) + 1) if axes else (1,):
+    for added in range(1, min(most - (axes or 1), 3) + 1) if axes else range(1, min(most, 3)):
         cost = 1 if axes and isinstance(parent, ast.BinOp) else 2.5
         yield f.becomes(node, f"{text}[...{', None' * added}]", cost)
     yield f.becomes(node, f"{text}.reshape(len({f.text(node)}), -1)", 3)
@@ -137,7 +140,7 @@ def other_slices(node: ast.Slice, f: Function, scope: Scope) -> Edits:
         end = lower or upper
         others = [f"{upper}:{lower}", f"-{end}:", f":-{end}", f"1:{end} + 1", end, ":"]
         yield from (f.becomes(node, text, rank / 2) for rank, text in enumerate(others))
-    for name in scope.variables(node, "int")[:14]:
+    for name in scope.variables(node, "int")[:30]:
         if lower:
             yield f.becomes(node, f"{lower}:{lower} + {name}", 3)
             yield f.becomes(node, f"{name}:-{name} or None", 3)

@@ -49,13 +49,13 @@ def _renamed(node: ast.Attribute | ast.Name, name: str, f: Function, cost: float
     return Edit((Splice(f.end(node) - len(old), f.end(node), name),), cost)
 
 
-@rule(Kind.FUNCTION, 4.5, ast.Attribute)
+@rule(Kind.FUNCTION, 5.5, ast.Attribute)
 def opposite_functions(node: ast.Attribute, f: Function, _: Scope) -> Edits:
     if node.attr in _OPPOSITES:
         yield _renamed(node, _OPPOSITES[node.attr], f)
 
 
-@rule(Kind.FUNCTION, 5.5, ast.Attribute, ast.Name)
+@rule(Kind.FUNCTION, 7, ast.Attribute, ast.Name)
 def similar_functions(node: ast.Attribute | ast.Name, f: Function, scope: Scope) -> Edits:
     name = node.attr if isinstance(node, ast.Attribute) else node.id
     if isinstance(node, ast.Name):
@@ -75,7 +75,7 @@ def misspelt_functions(node: ast.Attribute, f: Function, _: Scope) -> Edits:
         yield _renamed(node, other, f)
 
 
-@rule(Kind.ARGUMENT, 4.5, ast.Call)
+@rule(Kind.ARGUMENT, 3, ast.Call)
 def added_options(node: ast.Call, f: Function, scope: Scope) -> Edits:
     name, given = called(node), {word.arg for word in node.keywords}
     options = [
@@ -83,12 +83,12 @@ def added_options(node: ast.Call, f: Function, scope: Scope) -> Edits:
     ]
     for option in options:
         if option.partition("=")[0] not in given:
-            yield from with_argument(node, option, f)
+            yield from with_argument(node, option, f, 2 * (name in ("Conv2d", "Linear")))
     for word in ("padding", "stride") if name in _SIZED else ():
         sizes = [str(size) for size in scope.numbers if size in range(1, 5)] or ["1", "2"]
         for value in [*sizes, *scope.variables(node, "int")[:4]] if word not in given else ():
             yield from with_argument(
-                node, f"{word}={value}", f, 0.5 if value in (*sizes, word) else 3
+                node, f"{word}={value}", f, 2 if value in (*sizes, word) else 4.5
             )
 
 
@@ -97,8 +97,8 @@ def passed_variables(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A setting that is never handed on, so that its default is used."""
     unused = scope.unused(node)
     for name in scope.variables(node, *NUMBERS, "bool")[:12]:
-        if name in unused or not scope.defined.get(name):
-            cost = 0 if name in unused and not scope.defined.get(name) else 4
+        if name in unused or scope.is_given(name):
+            cost = 0 if name in unused and scope.is_given(name) else 4
             yield from with_argument(node, f"{name}={name}", f, cost) if name.isidentifier() else ()
             yield from with_argument(node, name, f, cost + 0.5) if not node.keywords else ()
 
@@ -119,7 +119,7 @@ def misplaced_arguments(node: ast.Call, f: Function, _: Scope) -> Edits:
                 yield Edit((Splice(start, start + len(old), other),), 2)
 
 
-@rule(Kind.ARGUMENT, 6.5, ast.Call, ast.Tuple, ast.List)
+@rule(Kind.ARGUMENT, 7.5, ast.Call, ast.Tuple, ast.List)
 def dropped_arguments(node: ast.Call | ast.Tuple | ast.List, f: Function, _: Scope) -> Edits:
     items = [*node.args, *node.keywords] if isinstance(node, ast.Call) else node.elts
     items = sorted(items, key=f.start)

@@ -13,7 +13,7 @@ def _calls(f: Function, *names: str) -> list[ast.Call]:
     return [node for node in f.parents if isinstance(node, ast.Call) and called(node) in names]
 
 
-@rule(Kind.TERM, 3.5, ast.Call, ast.BinOp)
+@rule(Kind.TERM, 2.5, ast.Call, ast.BinOp)
 def epsilons(node: ast.Call | ast.BinOp, f: Function, scope: Scope) -> Edits:
     for eps in [name for name in scope.variables(node, "float") if "eps" in name.lower()][:1]:
         if eps in f.text(node):
@@ -29,7 +29,7 @@ def epsilons(node: ast.Call | ast.BinOp, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node.right, f"({f.text(node.right)} + {eps}) ** 0.5", 2)
 
 
-@rule(Kind.TERM, 5, ast.Call)
+@rule(Kind.TERM, 3, ast.Call)
 def row_maxima(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """What keeps a softmax from overflowing."""
     if called(node) != "exp" or not (scores := scope.subject(node)):
@@ -51,7 +51,7 @@ def row_maxima(node: ast.Call, f: Function, scope: Scope) -> Edits:
             yield insertion(f.end(statement), f"; {shift}", cost + 0.25)
 
 
-@rule(Kind.TERM, 5.5, ast.Assign, ast.AugAssign, ast.Return)
+@rule(Kind.TERM, 4.5, ast.Assign, ast.AugAssign, ast.Return)
 def penalties(node: ast.Assign | ast.AugAssign | ast.Return, f: Function, scope: Scope) -> Edits:
     """A weight penalty, or its gradient."""
     floats = scope.variables(node, "float")
@@ -72,7 +72,7 @@ def penalties(node: ast.Assign | ast.AugAssign | ast.Return, f: Function, scope:
                     yield f.becomes(value, f"{f.text(value)} + {term}", extra + placement(value, f))
 
 
-@rule(Kind.FACTOR, 5.5, ast.AugAssign)
+@rule(Kind.FACTOR, 4.5, ast.AugAssign)
 def missing_averages(node: ast.AugAssign, f: Function, scope: Scope) -> Edits:
     """A sum that is never divided by the count, before more is added to it."""
     divisions = (n for n in f.parents if isinstance(getattr(n, "op", None), ast.Div))
@@ -111,27 +111,21 @@ def _running_averages(before: ast.stmt, f: Function, scope: Scope) -> Iterator[t
                         yield scope.path(target), scope.path(rate)
 
 
-@rule(Kind.SHAPE, 4, ast.Call)
+@rule(Kind.SHAPE, 2, ast.Call)
 def moved_channels(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """Reshapes to rows of channels and back, which forget to move the channel axis."""
-    subject = scope.subject(node)
-    if (
-        called(node) not in ("reshape", "view")
-        or not subject
-        or scope.axes(subject) not in (4, None)
-    ):
+    images = scope.subject(node)
+    if called(node) not in ("reshape", "view") or not images or scope.axes(images) not in (4, None):
         return
-    permute = scope.spelt("permute", "transpose")
-    there = f.becomes(
-        node,
-        f"{f.operand(subject)}.{permute}(0, 2, 3, 1).reshape(-1, {f.operand(subject)}.shape[1])",
-    )
-    yield there._replace(cost=1.5)
+    permute, text = scope.spelt("permute", "transpose"), f.operand(images)
+    rows = f.becomes(node, f"{text}.{permute}(0, 2, 3, 1).reshape(-1, {text}.shape[1])")
+    yield rows._replace(cost=3)
     for back in _calls(f, "reshape", "view"):
-        if f.start(back) > f.end(node) and (rows := scope.subject(back)):
-            shape = f"[{f.operand(subject)}.shape[axis] for axis in (0, 2, 3, 1)]"
-            text = f"{f.operand(rows)}.reshape({shape}).{permute}(0, 3, 1, 2)"
-            yield together(there, f.becomes(back, text))
+        flat, sizes = scope.subject(back), ", ".join(map(f.text, scope.options(back)))
+        if flat and f.start(back) > f.end(node):
+            shape = f"[({sizes.lstrip('*')})[axis] for axis in (0, 2, 3, 1)]"
+            restored = f"{f.operand(flat)}.reshape({shape}).{permute}(0, 3, 1, 2)"
+            yield together(rows, f.becomes(back, restored))
 
 
 @rule(Kind.INDEX, 2, ast.Slice)
@@ -148,15 +142,15 @@ def crops(node: ast.Slice, f: Function, scope: Scope) -> Edits:
                 yield f.becomes(node, f"{name}:{name} + {size}", 3)
 
 
-@rule(Kind.INDEX, 6, ast.Call)
+@rule(Kind.INDEX, 5, ast.Call)
 def last_windows(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A loop over the starts of windows must stop while a whole one still fits."""
     if called(node) == "range" and len(node.args) == 3:
-        for size in scope.variables(node, "int")[:14]:
+        for size in scope.variables(node, "int")[:30]:
             yield f.becomes(node.args[1], f"{f.text(node.args[1])} - {size} + 1")
 
 
-@rule(Kind.OPERATION, 5, ast.Call)
+@rule(Kind.OPERATION, 3, ast.Call)
 def unsorted_votes(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A tie goes to whichever label comes first."""
     has_key = any(word.arg == "key" for word in node.keywords)
@@ -164,7 +158,7 @@ def unsorted_votes(node: ast.Call, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node.args[0], f"sorted({f.text(node.args[0])})")
 
 
-@rule(Kind.FUNCTION, 5, ast.Call, ast.IfExp, ast.Subscript)
+@rule(Kind.FUNCTION, 3, ast.Call, ast.IfExp, ast.Subscript)
 def other_libraries(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """What works on a number, a list or another library's array, and not on this."""
     match node:
@@ -189,21 +183,21 @@ def other_libraries(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, f"{f.operand(owner)}[{f.text(index)[:-2]}].flip(-1)")
 
 
-@rule(Kind.FUNCTION, 6, ast.Call)
+@rule(Kind.FUNCTION, 4.5, ast.Call)
 def other_starts(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A result that starts as a copy of an input, where it should start from zeros."""
     if called(node) in ("clone", "copy") and is_whole(node, f) and (inner := scope.subject(node)):
         yield f.becomes(node, f"0 * {f.operand(inner)}")
 
 
-@rule(Kind.TERM, 7, *VALUES)
+@rule(Kind.TERM, 5, *VALUES)
 def scale_and_shift(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if is_whole(node, f) and scope.sort(node) == "array":
         for scale, shift in itertools.permutations(scope.unused(node, "array")[:3], 2):
             yield f.becomes(node, f"{scale} * {f.operand(node)} + {shift}")
 
 
-@rule(Kind.RETURN, 6, ast.Return)
+@rule(Kind.RETURN, 7, ast.Return)
 def missing_results(node: ast.Return, f: Function, scope: Scope) -> Iterator[Edit]:
     """Such as the None that a backward pass owes to an argument without a gradient."""
     for rank, name in enumerate(["None", *scope.unused(node)[:4]]) if node.value else ():

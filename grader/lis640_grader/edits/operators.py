@@ -35,7 +35,7 @@ def _written(old: Splice, *texts: str | None, step: float = 0.5) -> Edits:
         yield Edit((old._replace(text=text),), rank * step)
 
 
-@rule(Kind.SIGN, 4, ast.BinOp, ast.AugAssign, ast.UnaryOp)
+@rule(Kind.SIGN, 5, ast.BinOp, ast.AugAssign, ast.UnaryOp)
 def flipped_signs(node: ast.BinOp | ast.AugAssign | ast.UnaryOp, f: Function, _: Scope) -> Edits:
     if isinstance(node, ast.UnaryOp):
         yield f.becomes(node, f.text(node.operand))
@@ -60,13 +60,13 @@ def negations(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield insertion(f.start(node), "-", 1)
 
 
-@rule(Kind.OPERATOR, 5, ast.BinOp, ast.AugAssign)
+@rule(Kind.OPERATOR, 5.5, ast.BinOp, ast.AugAssign)
 def inverse_operators(node: ast.BinOp | ast.AugAssign, f: Function, _: Scope) -> Edits:
     old = _operator(node, f)
     yield from _written(old, _INVERSES.get(old.text))
 
 
-@rule(Kind.OPERATOR, 6, ast.BinOp, ast.AugAssign)
+@rule(Kind.OPERATOR, 5.5, ast.BinOp, ast.AugAssign)
 def confused_operators(node: ast.BinOp | ast.AugAssign, f: Function, scope: Scope) -> Edits:
     old, right = _operator(node, f), node.right if isinstance(node, ast.BinOp) else node.value
     # A power of two whole numbers can take for ever, and cannot be interrupted.
@@ -91,7 +91,7 @@ def opposite_comparisons(node: ast.Compare, f: Function, _: Scope) -> Edits:
     yield from _written(old, _OPPOSITES.get(old.text))
 
 
-@rule(Kind.COMPARISON, 5, ast.Compare, ast.BoolOp, ast.If, ast.IfExp)
+@rule(Kind.COMPARISON, 7.5, ast.Compare, ast.BoolOp, ast.If, ast.IfExp)
 def other_conditions(node: ast.expr | ast.If, f: Function, scope: Scope) -> Edits:
     match node:
         case ast.Compare():
@@ -118,7 +118,7 @@ def overwrites(node: ast.AugAssign, f: Function, _: Scope) -> Edits:
     yield from _written(f.operator_after(node.target), "=")
 
 
-@rule(Kind.UPDATE, 2, ast.Assign)
+@rule(Kind.UPDATE, 3, ast.Assign)
 def accumulations(node: ast.Assign, f: Function, scope: Scope) -> Edits:
     target = node.targets[0]
     is_new = isinstance(target, ast.Name) and scope.defined.get(target.id) == node.lineno
@@ -128,7 +128,7 @@ def accumulations(node: ast.Assign, f: Function, scope: Scope) -> Edits:
             yield edit._replace(cost=edit.cost + 3 * (not in_loop))
 
 
-@rule(Kind.ORDER, 5, ast.BinOp, ast.IfExp)
+@rule(Kind.ORDER, 6, ast.BinOp, ast.IfExp)
 def swapped_operands(node: ast.BinOp | ast.IfExp, f: Function, _: Scope) -> Edits:
     if isinstance(node, ast.IfExp):
         yield f.exchanged(node.body, node.orelse)
@@ -177,7 +177,7 @@ def brackets(node: ast.BinOp | ast.Compare, f: Function, _: Scope) -> Edits:
         yield together(*itertools.starmap(insertion, sides), cost=1)
 
 
-@rule(Kind.BRACKETS, 6, ast.BinOp, ast.Call)
+@rule(Kind.BRACKETS, 3.5, ast.BinOp, ast.Call)
 def moved_brackets(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edits:
     """Between `sqrt(v) + eps` and `sqrt(v + eps)`, and the like."""
     if isinstance(node, ast.Call):
@@ -214,7 +214,7 @@ def moved_brackets(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edi
         yield together(Edit((Splice(f.start(node), op.end, ""),)), joined, cost=1)
 
 
-@rule(Kind.NUMBER, 5.5, ast.Constant)
+@rule(Kind.NUMBER, 4.5, ast.Constant)
 def nearby_numbers(node: ast.Constant, f: Function, _: Scope) -> Edits:
     match node.value:
         case bool(value):
@@ -225,7 +225,7 @@ def nearby_numbers(node: ast.Constant, f: Function, _: Scope) -> Edits:
             yield f.becomes(node, str(value / 2 if value >= 0.01 else 0.1), 1)
 
 
-@rule(Kind.NUMBER, 7, ast.Constant)
+@rule(Kind.NUMBER, 8.5, ast.Constant)
 def other_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
     if scope.sort(node) not in NUMBERS or not isinstance(value := node.value, int | float):
         return

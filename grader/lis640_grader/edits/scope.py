@@ -28,6 +28,7 @@ class Scope:
         self.function, self.held, self.arrays = function, held or {}, arrays
         self.numbers = numbers  # that are known to belong somewhere, such as a layer's sizes
         self._sorts: dict[ast.AST, Sort] = {}
+        self._paths: dict[ast.AST, str] = {}
         self._visible: dict[int, dict[str, Sort]] = {}
 
     def spelt(self, torch: str, numpy: str) -> str:
@@ -42,7 +43,7 @@ class Scope:
                 for name in reversed(self.defined)
                 if self.defined[name] < line or self._counts(name, line)
             ]
-            names = [n for n in names if n in self.held or not self.held or self.defined[n] == line]
+            names = [n for n in names if n in self.held or self.defined[n] == line]
             parts = [path for path in self.held if _root(path) in names and path not in names]
             self._visible[line] = {name: self._sort_of(name) for name in [*names, *parts]}
         return [name for name, sort in self._visible[line].items() if sort in (sorts or [sort])]
@@ -54,12 +55,24 @@ class Scope:
     def used(self, node: ast.AST, *sorts: Sort) -> list[str]:
         return [name for name in self.variables(node, *sorts) if name not in self._unread]
 
-    def axes(self, node: ast.AST) -> int | None:
-        held = self.held.get(self.path(node))
+    def is_given(self, name: str) -> bool:
+        return self.defined.get(name) == 0
+
+    def axes(self, of: ast.AST | str) -> int | None:
+        """None unless it is known. Only a variable's last value was seen."""
+        path = of if isinstance(of, str) else self.path(of)
+        if self._stored[path] + self.is_given(path) > 1:
+            return None
+        held = self.held.get(path) or (None if isinstance(of, str) else self._held_as(of))
         return held.axes if held and held.sort == "array" else None
 
     def path(self, node: ast.AST) -> str:
         """How `held` would name it."""
+        if node not in self._paths:
+            self._paths[node] = self._path(node)
+        return self._paths[node]
+
+    def _path(self, node: ast.AST) -> str:
         match node:
             case ast.Name(name):
                 return name
@@ -133,6 +146,17 @@ class Scope:
             isinstance(self.function.parents[s], ast.ListComp | ast.GeneratorExp) for s in stores
         )
 
+    def _held_as(self, node: ast.AST) -> Held | None:
+        """For the value of the only assignment to a variable."""
+        match self.function.parents.get(node):
+            case ast.Assign([ast.Name(name)], value) if value is node and self._stored[name] == 1:
+                return self.held.get(name)
+        return None
+
+    @cached_property
+    def _stored(self) -> Counter[str]:
+        return Counter(store.id for store in self._stores)
+
     def _sort_of(self, name: str) -> Sort:
         if name in self.held:
             return self.held[name].sort
@@ -149,6 +173,8 @@ class Scope:
     def _inferred(self, node: ast.AST) -> Sort:
         if (path := self.path(node)) in self.held or isinstance(node, ast.Name):
             return self._sort_of(path)
+        if held := self._held_as(node):
+            return held.sort
         match node:
             case ast.Constant(value):
                 sorts: dict[type, Sort] = {int: "int", float: "float"}

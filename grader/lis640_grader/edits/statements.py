@@ -1,6 +1,7 @@
 """Edits of whole statements: where they stand, and whether they have any effect."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from .function import Edit, Function, Splice, insertion, together
@@ -100,7 +101,7 @@ def indentations(node: ast.stmt, f: Function, _: Scope) -> Edits:
         cost += 1
 
 
-@rule(Kind.MISPLACED, 7.5, *SIMPLE)
+@rule(Kind.MISPLACED, 8.5, *SIMPLE)
 def moved_statements(node: ast.stmt, f: Function, _: Scope) -> Edits:
     """To before or after another one nearby, which may be in or out of a loop."""
     others: list[ast.stmt] = sorted((n for n in f.parents if isinstance(n, SIMPLE)), key=f.start)
@@ -133,7 +134,7 @@ def dropped_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, "pass")
 
 
-@rule(Kind.STATEMENT, 6.5, *SIMPLE)
+@rule(Kind.STATEMENT, 5.5, *SIMPLE)
 def missing_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     def actions(names: list[str], *methods: str) -> list[str]:
         steps = [f"{name}.{method}" for name in names for method in methods]
@@ -155,9 +156,16 @@ def missing_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
             names = [name for name in scope.variables(node) if name.isidentifier()]
             steps += [f"{owner}[{key!r}] = {name}" for name in names if name[0] == key[:1]]
     for step in (step for step in steps if not step.startswith("self.")):
-        yield insertion(f.start(node), f"{step}; ")
-        if _block(node, f)[-1] is node and not isinstance(node, ast.Return):
-            yield insertion(f.end(node), f"; {step}")
+        # Many places would do. The likeliest is beside a line about the same thing.
+        subject, block = re.findall(r"[a-zA-Z]\w*", step.partition("=")[0]), _block(node, f)
+        is_near = not {*subject}.isdisjoint(re.findall(r"\w+", f.text(node)))
+        is_mode = step.endswith((".eval()", ".train()", ".zero_grad()"))
+        is_first = node in block[:2]
+        cost = 0 if (is_first if is_mode else is_near) else 1 + ("backward" not in f.text(node))
+        if is_mode or not is_near or isinstance(node, ast.Return) or "backward" in f.text(node):
+            yield insertion(f.start(node), f"{step}; ", cost)
+        if not isinstance(node, ast.Return) and (is_near or node is block[-1]):
+            yield insertion(f.end(node), f"; {step}", cost + is_mode)
 
 
 def _fetched(f: Function, scope: Scope) -> Iterator[tuple[str, str]]:
@@ -167,7 +175,7 @@ def _fetched(f: Function, scope: Scope) -> Iterator[tuple[str, str]]:
                 yield scope.path(owner), key
 
 
-@rule(Kind.STATEMENT, 7.5, ast.If)
+@rule(Kind.STATEMENT, 5, ast.If)
 def missing_updates(node: ast.If, f: Function, scope: Scope) -> Edits:
     """The best so far, which a search compares with and never updates."""
     if isinstance(test := node.test, ast.Compare) and isinstance(node.body[0], SIMPLE):

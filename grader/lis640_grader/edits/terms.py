@@ -40,13 +40,13 @@ def _given_arrays(scope: Scope) -> list[str]:
     return [name for name in given if scope.held[name].sort == "array"]
 
 
-@rule(Kind.EXTRA, 5.5, ast.BinOp, ast.IfExp)
+@rule(Kind.EXTRA, 6.5, ast.BinOp, ast.IfExp)
 def dropped_terms(node: ast.BinOp | ast.IfExp, f: Function, _: Scope) -> Edits:
     parts = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.body, node.orelse)
     yield from (f.becomes(node, f.text(part), rank) for rank, part in enumerate(parts))
 
 
-@rule(Kind.EXTRA, 5.5, ast.Call, ast.Attribute)
+@rule(Kind.EXTRA, 3.5, ast.Call, ast.Attribute)
 def dropped_functions(node: ast.Call | ast.Attribute, f: Function, scope: Scope) -> Edits:
     if isinstance(node, ast.Attribute):
         if node.attr in ("T", "mT"):
@@ -64,32 +64,31 @@ def dropped_operations(node: ast.Call | ast.Subscript, f: Function, scope: Scope
         yield from (f.becomes(node, f.text(other), 1) for other in node.args[1:])
 
 
-@rule(Kind.TERM, 4, *VALUES)
+@rule(Kind.TERM, 4.5, *VALUES)
 def unused_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
-    if (cost := _term_cost(node, f)) is None or scope.sort(node) == "other":
+    if (depth := _term_cost(node, f)) is None or not _is_real(node, scope):
         return
-    for name in scope.unused(node, "float", "array") if _is_real(node, scope) else ():
-        yield f.becomes(node, f"{f.text(node)} + {name}", cost)
-        yield f.becomes(node, f"{f.text(node)} - {name}", cost + 1.5)
-        for index in _indices(node, f) if scope.axes(ast.Name(name)) else ():
-            yield f.becomes(node, f"{f.text(node)} + {name}[{index}]", cost + 0.5)
-        if scope.axes(ast.Name(name)) == 1:
-            for axes in (":, None, None", ":, None"):
-                yield f.becomes(node, f"{f.text(node)} + {name}[{axes}]", cost + 2)
+    for name in scope.unused(node, "float", "array"):
+        text, cost = f"{f.text(node)} + {name}", depth + 1.5 * (not scope.is_given(name))
+        yield f.becomes(node, text, cost)
+        yield f.becomes(node, f"{f.text(node)} - {name}", cost + 2.5)
+        for index in _indices(node, f) if scope.axes(name) else ():
+            yield f.becomes(node, f"{text}[{index}]", cost)
+        for axes in (":, None, None", ":, None") if scope.axes(name) == 1 else ():
+            yield f.becomes(node, f"{text}[{axes}]", cost + 2.5)
 
 
-@rule(Kind.FACTOR, 4, *VALUES)
+@rule(Kind.FACTOR, 4.5, *VALUES)
 def unused_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
-    if (cost := _factor_cost(node, f)) is None or scope.sort(node) == "other":
+    if (depth := _factor_cost(node, f)) is None or (sort := scope.sort(node)) == "other":
         return
-    for name in scope.unused(node, *NUMBERS, "array") if _is_real(node, scope) else ():
-        is_count = name in scope.variables(node, "int")
-        yield f.becomes(node, f"{f.operand(node)} * {name}", cost + 3 * is_count)
-        yield f.becomes(node, f"{f.operand(node)} / {name}", cost + 1)
-    for name in scope.unused(node, "int") if scope.sort(node) == "int" else ():
-        yield f.becomes(
-            node, f"{f.operand(node)} * {name}", cost + 1 + bool(scope.defined.get(name))
-        )
+    counts = scope.variables(node, "int")
+    for name in scope.unused(node, *(["int"] if sort == "int" else [*NUMBERS, "array"])):  # type: ignore[list-item]
+        text, cost = f"{f.operand(node)} * {name}", depth + 2 * (not scope.is_given(name))
+        yield f.becomes(node, text, cost + 3 * (name in counts and sort != "int"))
+        yield f.becomes(node, f"{f.operand(node)} / {name}", cost + 2)
+        for index in _indices(node, f) if scope.axes(name) else ():
+            yield f.becomes(node, f"{text}[{index}]", depth)
 
 
 def _indices(node: ast.expr, f: Function) -> list[str]:
@@ -148,7 +147,7 @@ def added_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text} - {name}", cost + extra + 1)
 
 
-@rule(Kind.TERM, 6.5, ast.Name, ast.BinOp, ast.Call, ast.Subscript)
+@rule(Kind.TERM, 6, ast.Name, ast.BinOp, ast.Call, ast.Subscript)
 def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """Sizes, bounds and indices."""
     is_size = scope.sort(node) == "int" or (
@@ -157,8 +156,8 @@ def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_size or not is_read(node, f):
         return
     text, operand = f.text(node), f.operand(node)
-    counts = scope.variables(node, "int")[:14]
-    given = [name for name in counts if not scope.defined.get(name)]
+    counts = scope.variables(node, "int")[:30]
+    given = [name for name in counts if scope.is_given(name)]
     if (cost := _term_cost(node, f)) is not None:
         yield from (f.becomes(node, f"{text} {sign} 1", cost + (sign == "-")) for sign in "+-")
         for name in counts:
@@ -179,7 +178,7 @@ def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, f"{operand} // {name}", extra + 3)
 
 
-@rule(Kind.OPERATION, 7, *VALUES)
+@rule(Kind.OPERATION, 7.5, *VALUES)
 def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_read(node, f) or scope.sort(node) == "other":
         return
@@ -201,6 +200,15 @@ def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text}.{method}", cost + 0.5 + rank / 4)
     for name in ("exp", "log", "sign", "tanh") if scope.reads["np"] else ():
         yield f.becomes(node, f"np.{name}({f.text(node)})", cost + 3)
+
+
+@rule(Kind.OPERATION, 5.5, ast.BinOp)
+def missing_powers(node: ast.BinOp, f: Function, scope: Scope) -> Edits:
+    """In `1 - t ** 2` and `1 - rate ** step`."""
+    if isinstance(node.op, ast.Sub) and f.text(node.left) in ("1", "1.0"):
+        steps = scope.variables(node, "int")[-3:] if scope.sort(node.right) == "float" else []
+        for power in ("2", *steps):
+            yield f.becomes(node.right, f"{f.operand(node.right)} ** {power}")
 
 
 @rule(Kind.OPERATION, 5, ast.Call, ast.Name, ast.BinOp)

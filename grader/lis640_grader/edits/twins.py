@@ -3,12 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from .function import Edit, Function, Splice
 
 MAX_TWINS = 6
 _WORD = re.compile(r"[A-Za-z_]\w*|\d+")
+
+Pairs = list[tuple[ast.AST, ast.AST]]
 
 
 class Twins:
@@ -16,31 +18,37 @@ class Twins:
 
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._found: dict[ast.AST, list[list[tuple[ast.AST, ast.AST]]]] = {}
+        self._found: dict[ast.AST, list[tuple[float, Pairs]]] = {}
 
     def repeats(self, node: ast.AST, edit: Edit) -> Iterator[Edit]:
-        for pairs in self._groups(node):
+        """Each has the cost of repeating it so."""
+        for cost, pairs in self._groups(node):
             again = [self._mirrored(splice, *pair) for pair in pairs for splice in edit.splices]
             if None not in again:
-                yield edit._replace(splices=(*edit.splices, *filter(None, again)))
+                yield Edit((*edit.splices, *filter(None, again)), cost)
 
-    def _groups(self, node: ast.AST) -> list[list[tuple[ast.AST, ast.AST]]]:
-        """The node's exact copies, and the twins of the most code around it that has any."""
+    def _groups(self, node: ast.AST) -> list[tuple[float, Pairs]]:
+        """The twins of the most code around the node that has any, and the node's exact copies."""
         if node not in self._found:
-            f, groups = self._function, []
+            f, groups = self._function, list[tuple[float, Pairs]]()
             around = [node, *f.ancestors(node)]
             statement = next(outer for outer in around if isinstance(outer, ast.stmt))
             for outer in around[: around.index(statement) + 1]:
                 twins = [n for n in self._alike.get(self._pattern(outer), ()) if n is not outer]
                 if twins and not isinstance(outer, ast.Name | ast.Constant):
-                    nearest = min(twins, key=lambda twin: self._distance(outer, twin))
-                    groups = [[(outer, nearest)], [(outer, twin) for twin in twins]]
-            copies = (
-                self._copies.get(_label(node), []) if not isinstance(node, ast.Constant) else []
-            )
-            pairs = [(node, copy) for copy in copies if copy is not node and _label(node)]
-            groups += [[pair for pair in pairs if statement in f.ancestors(pair[1])], pairs]
-            self._found[node] = [group for group in groups if 0 < len(group) <= MAX_TWINS]
+                    nearest = min(twins, key=partial(self._distance, outer))
+                    is_other, gap = self._distance(outer, nearest)
+                    cost = (
+                        0 if not is_other or isinstance(outer, ast.Slice) else 1 + 2 * (gap > 120)
+                    )
+                    groups = [(cost, [(outer, nearest)]), (3, [(outer, twin) for twin in twins])]
+            copies = self._copies[_label(node)] if _label(node) else []
+            pairs = [(node, copy) for copy in copies if copy is not node]
+            groups += [
+                (2, [pair for pair in pairs if statement in f.ancestors(pair[1])]),
+                (3, pairs),
+            ]
+            self._found[node] = [group for group in groups if 0 < len(group[1]) <= MAX_TWINS]
         return self._found[node]
 
     def _distance(self, one: ast.AST, twin: ast.AST) -> tuple[bool, int]:

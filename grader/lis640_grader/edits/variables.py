@@ -3,14 +3,18 @@
 import ast
 import itertools
 from collections import defaultdict
+from functools import lru_cache
 
+from ..wire import Sort
 from .function import Edit, Function, together
 from .rule import Edits, Kind, is_read, rule
 from .scope import NUMBERS, Scope, called
 
 _PLACES = ast.Name, ast.Attribute, ast.Subscript
+_VALUES: tuple[Sort, ...] = (*NUMBERS, "array")
 
 
+@lru_cache(maxsize=4096)
 def _distance(one: str, other: str) -> float:
     """From 0 for names that are easily confused, such as `bn1` and `bn2`, to 2."""
     a, b = one.lower(), other.lower()
@@ -26,12 +30,13 @@ def _replacements(node: ast.expr, names: list[str], f: Function, scope: Scope) -
     own, sort = scope.path(node), scope.sort(node)
     is_undefined = isinstance(node, ast.Name) and own not in scope.held
     fitting = scope.variables(node, *(NUMBERS if sort == "float" else [sort]))
+    valued = scope.variables(node, *_VALUES)
     for rank, name in enumerate(name for name in names if name != own):
         if name in fitting or is_undefined:
-            differs = scope.axes(node) != scope.axes(ast.Name(name))
+            differs = len({scope.axes(node), scope.axes(name)} - {None}) > 1
             distance = _distance(own, name) * (0.6 if sort == "int" else 1)
             yield f.becomes(node, name, distance + differs + min(rank / 10, 1))
-        elif {sort, scope.sort(ast.Name(name))} <= {*NUMBERS, "array"}:
+        elif sort in _VALUES and name in valued:
             yield f.becomes(node, name, _distance(own, name) + 3.5)
 
 
@@ -50,7 +55,7 @@ def unused_variables(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield from _replacements(node, scope.unused(node), f, scope)
 
 
-@rule(Kind.VARIABLE, 5.5, *_PLACES)
+@rule(Kind.VARIABLE, 6, *_PLACES)
 def other_variables(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if isinstance(node.ctx, ast.Load) and _is_variable(node, f, scope):  # type: ignore[attr-defined]
         yield from _replacements(node, scope.used(node)[:40], f, scope)
@@ -67,29 +72,20 @@ def other_targets(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, name, _distance(path, name) - 1)
 
 
-@rule(Kind.VARIABLE, 5.5, ast.Name)
-def next_variables(node: ast.Name, f: Function, scope: Scope) -> Edits:
-    """The one that was defined next after it: the likeliest to be confused with it."""
-    defined = (name for name, line in scope.defined.items() if line < node.lineno)
-    names = [name for name in defined if name not in ("self", "ctx", "_")]
-    if isinstance(node.ctx, ast.Load) and node.id in names and names[1:]:
-        yield f.becomes(node, names[(names.index(node.id) + 1) % len(names)])
-
-
-@rule(Kind.VARIABLE, 4.5, ast.Constant)
+@rule(Kind.VARIABLE, 4, ast.Constant)
 def fixed_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
     """A number that stands where a variable should."""
     if scope.sort(node) in NUMBERS or isinstance(node.value, bool):
         unused, ints = scope.unused(node), scope.variables(node, "int")
         sorts = ("bool",) if isinstance(node.value, bool) else NUMBERS
         for name in scope.variables(node, *sorts)[:20]:
-            cost = 0 if name in unused and not scope.defined.get(name) else 4
+            cost = 0 if name in unused and scope.is_given(name) else 4
             yield f.becomes(
                 node, name, cost + 1.5 * ((name in ints) != (scope.sort(node) == "int"))
             )
 
 
-@rule(Kind.VARIABLE, 8, ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Dict)
+@rule(Kind.VARIABLE, 7.5, ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Dict)
 def whole_expressions(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """A variable for an expression that was worked out anew, or a number for a variable."""
     if (
@@ -121,7 +117,7 @@ def other_sizes(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, f"{array}.{size}", cost)
 
 
-@rule(Kind.ORDER, 5.5, ast.Tuple, ast.List, ast.Call)
+@rule(Kind.ORDER, 6.5, ast.Tuple, ast.List, ast.Call)
 def swapped_items(node: ast.Tuple | ast.List | ast.Call, f: Function, scope: Scope) -> Edits:
     items = node.args if isinstance(node, ast.Call) else node.elts
     for (i, one), (j, other) in itertools.combinations(enumerate(items[:30]), 2):
@@ -151,7 +147,7 @@ def swapped_variables(node: ast.stmt, f: Function, scope: Scope) -> Edits:
             yield together(*edits, cost=_distance(one, other))
 
 
-@rule(Kind.VARIABLE, 5.5, ast.Assign, ast.AugAssign, ast.Return)
+@rule(Kind.VARIABLE, 4.5, ast.Assign, ast.AugAssign, ast.Return)
 def other_families(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     """`running_mean` and `running_var` for `mean` and `var`, or `m_hat` and `v_hat` for `m` and `v`."""
     names = [
@@ -177,7 +173,7 @@ def other_helpers(node: ast.Name, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, other, distance)
 
 
-@rule(Kind.VARIABLE, 7, ast.Constant)
+@rule(Kind.VARIABLE, 8.5, ast.Constant)
 def other_words(node: ast.Constant, f: Function, _: Scope) -> Edits:
     if isinstance(node.value, str) and not isinstance(f.parents[node], ast.Expr):
         constants = (n.value for n in f.parents if isinstance(n, ast.Constant))

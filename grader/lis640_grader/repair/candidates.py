@@ -21,7 +21,7 @@ RULES = [
     for found in vars(module).values()
     if isinstance(found, Rule)
 ]
-REPEATED = 0.75  # the cost of making the same edit in several places
+REPEATED = 0.5  # the least cost of making the same edit in several places
 MAX_DOUBT = 5
 
 
@@ -31,6 +31,11 @@ class Candidate:
     cost: float  # of the edit itself, wherever it lies and whatever the symptoms
     line: tuple[str, int]
     node: ast.AST | None = None  # if the same edit may be made again at its twins
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it mends another exercise, which this one calls."""
+        return self.cost == 0
 
 
 Make = Callable[[], Iterator[Candidate]]
@@ -96,7 +101,7 @@ class Candidates:
         change = candidate.change
         for edit in self._twins[change.function.source].repeats(candidate.node, change.edit):
             again = Change(change.function, edit, change.kind)
-            yield Candidate(again, candidate.cost + REPEATED, candidate.line)
+            yield Candidate(again, candidate.cost + REPEATED + edit.cost, candidate.line)
 
 
 def _made(rule: Rule, nodes: list[ast.AST], scope: Scope) -> Iterator[Candidate]:

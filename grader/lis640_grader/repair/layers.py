@@ -20,6 +20,8 @@ def wrong_layer(yours: Table, expected: Table, uses: Sequence[LayerUse]) -> Wron
     if row is None or any(len(cells) < 3 for cells in yours):
         return WrongLayer()
     places = _uses_of_rows(yours, uses)
+    if len(places) < len({use for use in uses if use.parameters}):  # it raised where branches meet
+        return WrongLayer()
     before = max((at for number, at in places.items() if number < row), default=0)
     after = next((at for number, at in places.items() if number >= row), len(uses) - 1)
     between = uses[min(before, after) : max(before, after) + 1]

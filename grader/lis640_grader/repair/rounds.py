@@ -65,7 +65,8 @@ class Round:
             :MAX_LEADS_TRIED
         ]:
             if self._bench.spent < until and (step := self._step(candidate)):
-                steps += [step] if step.after.progress > self._state.progress else []
+                is_ahead = step.after.progress > self._state.progress
+                steps += [step] if is_ahead or candidate.is_known else []
         return sorted(steps, key=lambda step: step.after.progress, reverse=True)
 
     def _batch(self) -> list[tuple[Candidate, bytes]]:
@@ -106,7 +107,7 @@ class Round:
                 continue
             if wrong < before and self._holds_elsewhere(packed, before - wrong, bool(wrong)):
                 self._confirm(candidate)
-            elif wrong < before or self._gains_shape(run):
+            elif wrong < before or self._gains_shape(run) or candidate.is_known:
                 self._helpful.append(candidate)
             elif has_effect and run.layouts[case] and self._state.run.layouts[case]:
                 self._harmless.append(candidate)

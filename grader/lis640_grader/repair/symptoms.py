@@ -1,8 +1,12 @@
 """Which kinds of edit a wrong answer's symptoms make likelier, and which less likely."""
 
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 
 from ..edits.rule import Kind
+from ..judge.credit import is_finite
 from ..judge.patterns import general_diagnoses
 from ..judge.standard import Check, Standard
 from ..wire import Failure
@@ -14,6 +18,12 @@ _OF_NAMES = dict.fromkeys(Kind, 4.0) | {
     Kind.FUNCTION: -2,
     Kind.NEVER_CALLED: 0,
     Kind.INDENTATION: 1,
+}
+# An edit of a formula would spoil the cases that are right, unless they take another branch.
+_OF_SOME_CASES = {Kind.SIGN: 2, Kind.OPERATOR: 1.5, Kind.OPERATION: 1.5, Kind.BRACKETS: 1} | {
+    Kind.NUMBER: 1,
+    Kind.SHAPE: 1,
+    Kind.VARIABLE: -0.5,
 }
 _OF_PATTERNS: dict[str | None, dict[Kind, float]] = {
     "sign-flipped": {Kind.SIGN: -3, Kind.ORDER: -2, Kind.FACTOR: 3},
@@ -36,6 +46,25 @@ def odds_of(
     wrong = [check for check in checks if not check.right]
     if any(np.shape(c.yours) != np.shape(c.expected) for c in wrong if c.case == case):  # type: ignore[arg-type]
         return _OF_SHAPES
-    if any(isinstance(c.yours, np.ndarray) and not np.isfinite(c.yours).all() for c in wrong):
+    if not all(map(is_finite, wrong)):
         return {Kind.TERM: -1.5, Kind.AXIS: -1.5}
+    arguments = standard.arguments[case]
+    if any(_lacks(check, arguments) for check in wrong if check.case == case):
+        return {Kind.FACTOR: -2.5, Kind.TERM: -1.5, Kind.SHAPE: 1.5}
+    names = {check.name for check in wrong}
+    cases = standard.key.cases
+    if any(
+        c.right and c.name in names and not cases[c.case].effortless[c.position] for c in checks
+    ):
+        return _OF_SOME_CASES
     return {Kind.SHAPE: 1.5, Kind.INDEX: 0.5}
+
+
+def _lacks(check: Check, arguments: tuple[Any, ...]) -> bool:
+    """Whether the right value is this one times an argument, or plus one."""
+    given = (each for each in arguments if isinstance(each, np.ndarray | float))
+    for argument in given if isinstance(check.yours, np.ndarray) else ():
+        with suppress(ValueError):  # their shapes do not fit
+            if check.matches(check.yours * argument) or check.matches(check.yours + argument):
+                return True
+    return False
