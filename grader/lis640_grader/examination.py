@@ -13,9 +13,10 @@ from .judge.standard import Standard
 from .judge.verdict import Context, Verdict, share_right, verdict_on
 from .key import Key
 from .reading import Definition
-from .repair.bench import Answer
+from .repair.bench import BRIEF_BUDGET, BUDGET, Answer
 from .repair.findings import Findings
 from .repair.search import search
+from .repair.state import State
 from .result import ExerciseResult, Status
 from .retrying import Merit
 from .sandbox import Limits, Stopped
@@ -45,7 +46,13 @@ class _Ran:
 
 
 class Examination:
-    def __init__(self, standards: Mapping[str, Standard], limits: Limits, student: Student) -> None:
+    """In a hurry, it looks only briefly for a line where that cannot change the mark."""
+
+    def __init__(
+        self, standards: Mapping[str, Standard], limits: Limits, student: Student, hurry: bool
+    ) -> None:
+        self._hurry = hurry
+        self._found: dict[tuple[str, int], Findings] = {}
         self._standards, self._limits, self._student = standards, limits, student
         self._outcomes: dict[str, _Ran | ExerciseResult] = {}
         self._verdicts: dict[str, Verdict | None] = {}
@@ -140,12 +147,22 @@ class Examination:
             forward = self._verdict(gradient.forward)
             return bool(forward and forward.is_close())
 
-        findings = partial(self._findings, standard, ran)
+        findings = partial(self._findings, ran)
         return verdict_on(
             standard, ran.run, Context(self._student.line, probe, forward_is_close, findings)
         )
 
-    def _findings(self, standard: Standard, ran: _Ran, run: Run) -> Findings:
+    def _findings(self, ran: _Ran, state: State, decides: bool) -> Findings:
+        name, budget = (
+            state.standard.key.name,
+            BRIEF_BUDGET if self._hurry and not decides else BUDGET,
+        )
+        if (name, budget) not in self._found:
+            self._found[name, budget] = self._searched(ran, state, budget)
+        return self._found[name, budget]
+
+    def _searched(self, ran: _Ran, state: State, budget: int) -> Findings:
+        standard = state.standard
         called, allowed = self._called(standard.key.name), self._allowed(standard.key)
 
         def tried(trial: Trial) -> Tried:
@@ -157,7 +174,7 @@ class Examination:
         trusted = {name for name, verdict in called.items() if verdict.result.status == "passed"}
         functions = self._student.functions(ran.plan.needs)
         return search(
-            Answer(standard, ran.plan, ran.setting, functions, tried), run, known, trusted
+            Answer(standard, ran.plan, ran.setting, functions, tried), state, budget, known, trusted
         )
 
     def _called(self, name: str) -> dict[str, Verdict]:

@@ -21,10 +21,14 @@ class Grader:
     """
 
     def __init__(
-        self, keys: Iterable[Key], limits: Limits | None = None, for_graders: bool = False
+        self,
+        keys: Iterable[Key],
+        limits: Limits | None = None,
+        for_graders: bool = False,
+        hurry: bool = False,
     ) -> None:
         self.standards = {key.name: Standard(key) for key in keys}
-        self.limits, self.for_graders = limits or Limits(), for_graders
+        self.limits, self.for_graders, self.hurry = limits or Limits(), for_graders, hurry
 
     def plans(self) -> bytes:
         """For `Sandbox.prepare`: inputs and drivers, and no answer."""
@@ -46,7 +50,7 @@ class Grader:
         return SubmissionResult(submission.id, results, tuple(notes))
 
     def results(self, student: Student, names: Sequence[str]) -> tuple[ExerciseResult, ...]:
-        results = Examination(self.standards, self.limits, student).results(names)
+        results = Examination(self.standards, self.limits, student, self.hurry).results(names)
         return tuple(r if self.for_graders or not r.edit else replace(r, edit="") for r in results)
 
 

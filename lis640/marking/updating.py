@@ -105,7 +105,7 @@ def _run_code(
         n for n, terms in standings.terms.items() if isinstance(terms.task, ExerciseTask)
     )
     keys = (_as_ruled(key, standings.terms.get(key.name)) for key in _keys(assessment))
-    scheme = Scheme(exercises, tuple(keys), assessment.limits, for_graders=True)
+    scheme = Scheme(exercises, tuple(keys), assessment.limits, for_graders=True, hurry=True)
     folder = book.exam_folder or book.folder
     hidden = [*map(Path, assessment.private), *book.places(), *([folder] if folder else [])]
     jobs = [_job(student, names, exercises) for student, names in work.items()]

@@ -31,10 +31,11 @@ class Scheme:
     questions: tuple[Asked, ...] = ()
     written: dict[str, float] = field(default_factory=dict)  # the points of each
     for_graders: bool = False  # whether results show the edit that mends an answer
+    hurry: bool = False  # see `Examination`
 
     @cached_property
     def grader(self) -> Grader:
-        return Grader(self.keys, self.limits, self.for_graders)
+        return Grader(self.keys, self.limits, self.for_graders, self.hurry)
 
     @property
     def points(self) -> dict[str, float]:

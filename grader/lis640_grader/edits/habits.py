@@ -104,7 +104,7 @@ def _running_averages(before: ast.stmt, f: Function, scope: Scope) -> Iterator[t
         if made.lineno < before.lineno:
             target = made.targets[0] if isinstance(made, ast.Assign) else made.value
             while isinstance(target, ast.Call):  # `m.mul_(rate).add_(...)`
-                target = getattr(target.func, "value", made)
+                target = getattr(target.func, "value", target.func)
             for part in ast.walk(made.value) if scope.path(target) else ():
                 match part:
                     case ast.BinOp(ast.Constant(1), ast.Sub(), rate) if scope.path(rate):

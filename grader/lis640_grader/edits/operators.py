@@ -198,8 +198,8 @@ def moved_brackets(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edi
         return
     op, last = _operator(node, f), node.left
     if isinstance(last, ast.BinOp) and f.is_bracketed(last):  # `(1 - t) ** 2` for `(1 - t ** 2)`
-        closing = f.source.index(")", f.end(last))
-        yield together(Edit((Splice(closing, closing + 1, ""),)), insertion(f.end(node), ")"))
+        bracket = f.source.index(")", f.end(last))
+        yield together(Edit((Splice(bracket, bracket + 1, ""),)), insertion(f.end(node), ")"))
     cut = Edit((Splice(op.start, f.end(node), ""),))
     while True:
         inner = scope.subject(last) if isinstance(last, ast.Call) else None

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from .function import Edit, Function
@@ -41,12 +42,14 @@ class Kind(Enum):
     NOT_KEPT = "the result is worked out but not kept"
     RETURN = "the result is never returned"
 
-    @property
+    __hash__ = object.__hash__  # an Enum's own is slow
+
+    @cached_property
     def adds_work(self) -> bool:
         """Whether the edit does some of the exercise, which an idle answer must not be paid for."""
         return self in (Kind.FACTOR, Kind.TERM, Kind.OPERATION, Kind.STATEMENT, Kind.FUNCTION)
 
-    @property
+    @cached_property
     def is_movable(self) -> bool:
         """Whether such an edit can make up for a fault on another line."""
         others = Kind.SIGN, Kind.EXTRA, Kind.OPERATOR, Kind.NUMBER, Kind.SHAPE, Kind.VARIABLE

@@ -83,7 +83,7 @@ def unused_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if (depth := _factor_cost(node, f)) is None or (sort := scope.sort(node)) == "other":
         return
     counts = scope.variables(node, "int")
-    for name in scope.unused(node, *(["int"] if sort == "int" else [*NUMBERS, "array"])):  # type: ignore[list-item]
+    for name in scope.unused(node, *(["int"] if sort == "int" else [*NUMBERS, "array"])):
         text, cost = f"{f.operand(node)} * {name}", depth + 2 * (not scope.is_given(name))
         yield f.becomes(node, text, cost + 3 * (name in counts and sort != "int"))
         yield f.becomes(node, f"{f.operand(node)} / {name}", cost + 2)

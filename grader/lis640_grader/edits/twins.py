@@ -84,9 +84,9 @@ class Twins:
 
     def _mirrored(self, splice: Splice, one: ast.AST, twin: ast.AST) -> Splice | None:
         f = self._function
-        if _label(one) and _label(one) == _label(twin) and splice.end == f.end(one):
-            if splice.start >= f.end(one) - len(_label(one)):
-                return Splice(splice.start - splice.end + f.end(twin), f.end(twin), splice.text)
+        is_in_label = f.end(one) - len(_label(one)) <= splice.start <= splice.end == f.end(one)
+        if _label(one) and _label(one) == _label(twin) and is_in_label:
+            return Splice(splice.start - splice.end + f.end(twin), f.end(twin), splice.text)
         if self._pattern(one) != self._pattern(twin):
             return None
         mine, theirs = (list(_WORD.finditer(self._header(node))) for node in (one, twin))

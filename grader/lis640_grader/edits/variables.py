@@ -149,7 +149,7 @@ def swapped_variables(node: ast.stmt, f: Function, scope: Scope) -> Edits:
 
 @rule(Kind.VARIABLE, 4.5, ast.Assign, ast.AugAssign, ast.Return)
 def other_families(node: ast.stmt, f: Function, scope: Scope) -> Edits:
-    """`running_mean` and `running_var` for `mean` and `var`, or `m_hat` and `v_hat` for `m` and `v`."""
+    """Such as `running_mean` and `running_var` for `mean` and `var`, all through a statement."""
     names = [
         n for n in ast.walk(node) if isinstance(n, ast.Name) and n in f.parents and is_read(n, f)
     ]

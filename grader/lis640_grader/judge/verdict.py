@@ -8,6 +8,7 @@ import numpy as np
 
 from ..edits.rule import Kind
 from ..repair.findings import Fault, Findings
+from ..repair.state import State
 from ..result import ExerciseResult
 from ..wire import Run, Table
 from .credit import Slips, is_effortless, is_finite, share_earned
@@ -30,7 +31,8 @@ class Context:
     line: Callable[[str, int], str | None] = lambda place, number: None
     probe: Callable[[], Run | None] = lambda: None
     forward_is_close: Callable[[], bool] = lambda: False  # wrong, yet a real attempt
-    findings: Callable[[Run], Findings] = lambda run: Findings()
+    # It is also told whether the mark hangs on what it finds.
+    findings: Callable[[State, bool], Findings] = lambda state, decides: Findings()
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def _by_rubric(standard: Standard, run: Run, context: Context) -> Verdict:
         return Verdict(
             ExerciseResult(key.name, "passed", key.points, key.points, None, mark.remark)
         )
-    faults = context.findings(run).faults
+    faults = context.findings(State(standard, (), run, []), False).faults
     hints = [known.hint for known in key.mistakes if known.id == mark.mistake]
     lines = [*(() if _are_plain(faults) else hints), *pointers(faults, context.line), mark.remark]
     result = ExerciseResult(
@@ -115,17 +117,23 @@ def _beside_overflows(checks: list[Check]) -> list[Check]:
 class _WrongAnswer:
     def __init__(self, standard: Standard, run: Run, context: Context, is_idle: bool) -> None:
         self.standard, self.key, self.run, self.context = standard, standard.key, run, context
-        self.checks, self.is_idle = standard.checks(run), is_idle
+        self.state = State(standard, (), run, standard.checks(run))
+        self.checks, self.is_idle = self.state.checks, is_idle
         self.wrong = [check for check in self.checks if not check.right]
         self.failing = {check.case for check in self.wrong}
         self.case = min(self.failing, key=lambda case: (self.key.cases[case].size, case))
         self.named = named_mistakes(standard, run, self.checks)
-        self.patterns = general_diagnoses(standard, self.checks)
+        self.patterns = self.state.patterns
         self.unaided = [
             *self.patterns,
             *general_diagnoses(standard, _beside_overflows(self.checks)),
         ]
-        self.findings = context.findings(run)
+        known, all_mended = [*self.named, *self.unaided], frozenset(c.name for c in self.wrong)
+        least, most = (
+            self._share(self.checks, known, [], Findings(mended=mended))
+            for mended in (frozenset(), all_mended)
+        )
+        self.findings = context.findings(self.state, least != most)
 
     def verdict(self) -> Verdict:
         key, run, faults = self.key, self.run, self.findings.faults
@@ -145,7 +153,7 @@ class _WrongAnswer:
         ]
         # What is found without the declared mistakes counts too, so that none lowers a mark.
         found = [*diagnoses, *self.unaided]
-        share = self._share(self.checks, found, self._following_through)
+        share = self._share(self.checks, found, self._following_through, self.findings)
         result = ExerciseResult(
             key.name,
             "error" if self.failing <= run.failures.keys() else "failed",
@@ -163,7 +171,9 @@ class _WrongAnswer:
             pointed(result, faults), self.findings, failing, lambda: self._is_close(self.checks)
         )
 
-    def _share(self, checks: list[Check], found: list[Diagnosis], near: list[Check]) -> float:
+    def _share(
+        self, checks: list[Check], found: list[Diagnosis], near: list[Check], findings: Findings
+    ) -> float:
         slips = Slips(
             {*filter(has_extra_axis, self.wrong), *near},
             [
@@ -172,16 +182,17 @@ class _WrongAnswer:
                 if d.id and d.id != "follow-through"
                 for name in d.outputs
             ],
-            self.findings.mended,
-            any(fault.kind and fault.kind.adds_work for fault in self.findings.faults),
+            findings.mended,
+            any(fault.kind and fault.kind.adds_work for fault in findings.faults),
             self.is_idle,
         )
         return share_earned(self.standard, checks, slips)
 
     def _is_close(self, checks: list[Check]) -> bool:
         """No declared mistake counts, so that what an author names never moves another mark."""
-        return (
-            not all(check.right for check in checks) and self._share(checks, self.unaided, []) > 0
+        return not all(check.right for check in checks) and bool(
+            self._share(checks, self.unaided, [], self.findings)
+            or self._share(checks, self.unaided, [], self.context.findings(self.state, True))
         )
 
     def _diagnoses(self) -> list[Diagnosis]:

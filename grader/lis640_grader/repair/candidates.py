@@ -6,13 +6,15 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from ..edits import arrays, calls, habits, operators, statements, terms, variables
 from ..edits.rule import Kind, Rule
 from ..edits.scope import Scope
 from ..edits.twins import Twins
+from ..wire import Spot
 from .findings import Change
 
 RULES = [
@@ -25,11 +27,10 @@ REPEATED = 0.5  # the least cost of making the same edit in several places
 MAX_DOUBT = 5
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     change: Change
     cost: float  # of the edit itself, wherever it lies and whatever the symptoms
-    line: tuple[str, int]
+    line: Spot
     node: ast.AST | None = None  # if the same edit may be made again at its twins
 
     @property
@@ -50,7 +51,8 @@ class Candidates:
         # By rank, then: the edit's own cost, what its place adds, its kind, and it or its maker.
         self._queue: list[tuple[float, int, float, float, Kind, Make | Candidate]] = []
         self._twins: dict[str, Twins] = {}
-        self._tries, self._effects = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
+        self._tries, self._effects = Counter[Spot](), Counter[Spot]()
+        self._doubts = defaultdict[Spot, float](float)
 
     def add(self, change: Change) -> None:
         line = change.function.file, change.lines[0]
@@ -62,9 +64,9 @@ class Candidates:
         for node, cost in suspects.items():
             levels[cost][type(node)].append(node)
         for (level, by_type), rule in itertools.product(levels.items(), RULES):
-            if nodes := [node for kind in rule.nodes for node in by_type.get(kind, ())]:
+            if not by_type.keys().isdisjoint(rule.nodes):
                 extra = level + self._odds.get(rule.kind, 0)
-                self._push(rule.cost, extra, rule.kind, partial(_made, rule, nodes, scope))
+                self._push(rule.cost, extra, rule.kind, partial(_made, rule, by_type, scope))
 
     def next(self, is_wanted: Wanted) -> Candidate | None:
         while self._queue:
@@ -74,7 +76,7 @@ class Candidates:
             if not isinstance(item, Candidate):
                 for candidate in item():
                     self._push(candidate.cost, extra, kind, candidate)
-            elif cost + extra + self._doubt(item) > rank + 0.5:
+            elif cost + extra + self._doubts[item.line] > rank + 0.5:
                 self._push(cost, extra, kind, item)
             else:
                 if item.node:
@@ -83,17 +85,15 @@ class Candidates:
         return None
 
     def learn(self, candidate: Candidate, has_effect: bool) -> None:
-        """Whether the edit changed a wrong value, and spoilt no right one."""
-        self._tries[candidate.line] += 1
-        self._effects[candidate.line] += has_effect
-
-    def _doubt(self, candidate: Candidate) -> float:
-        """A line whose edits seldom have such an effect is unlikely to be the one."""
-        tries, effects = self._tries[candidate.line], self._effects[candidate.line]
-        return min(1.5 * math.log2(max((tries + 2) / (3 * effects + 4), 1)), MAX_DOUBT)
+        """A line is doubted if its edits seldom change a wrong value and spare the right ones."""
+        line = candidate.line
+        self._tries[line] += 1
+        self._effects[line] += has_effect
+        excess = (self._tries[line] + 2) / (3 * self._effects[line] + 4)
+        self._doubts[line] = min(1.5 * math.log2(max(excess, 1)), MAX_DOUBT)
 
     def _push(self, cost: float, extra: float, kind: Kind, item: Make | Candidate) -> None:
-        rank = cost + extra + (self._doubt(item) if isinstance(item, Candidate) else 0)
+        rank = cost + extra + (self._doubts[item.line] if isinstance(item, Candidate) else 0)
         heapq.heappush(self._queue, (rank, next(self._order), cost, extra, kind, item))
 
     def _repeats(self, candidate: Candidate) -> Iterator[Candidate]:
@@ -104,9 +104,12 @@ class Candidates:
             yield Candidate(again, candidate.cost + REPEATED + edit.cost, candidate.line)
 
 
-def _made(rule: Rule, nodes: list[ast.AST], scope: Scope) -> Iterator[Candidate]:
+def _made(rule: Rule, nodes: Mapping[type, list[ast.AST]], scope: Scope) -> Iterator[Candidate]:
     function = scope.function
-    for node in nodes:
+    for node in (node for kind in rule.nodes for node in nodes.get(kind, ())):
         line = function.file, node.lineno  # type: ignore[attr-defined]
-        for edit in rule.edits(node, function, scope):
-            yield Candidate(Change(function, edit, rule.kind), rule.cost + edit.cost, line, node)
+        with suppress(Exception):  # Code that one rule cannot make sense of must still be graded.
+            for edit in rule.edits(node, function, scope):
+                yield Candidate(
+                    Change(function, edit, rule.kind), rule.cost + edit.cost, line, node
+                )

@@ -1,7 +1,8 @@
 """What the search found out about a wrong answer."""
 
-import difflib
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
 
 from ..edits.function import Edit, Function, Splice
 from ..edits.rule import Kind
@@ -17,7 +18,7 @@ class Change:
     edit: Edit
     kind: Kind
 
-    @property
+    @cached_property
     def lines(self) -> list[int]:
         starts = (splice.start for splice in self.edit.splices)
         return list(dict.fromkeys(map(self.function.line_at, starts)))
@@ -42,10 +43,12 @@ class Change:
     @property
     def difference(self) -> str:
         before, after = (version.source.split("\n") for version in (self.function, self.edited))
-        rows = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
-        changed = (row.rstrip(" \\")[:MAX_SHOWN] for row in rows if not row.startswith("@@"))
-        heading = f"{self.function.place}, line {self.lines[0]}:"
-        return "\n".join([heading, *(row for row in changed if row[1:].strip())])
+        pairs = [pair for pair in zip_longest(before, after, fillvalue="") if pair[0] != pair[1]]
+        old, new = (
+            [line.rstrip(" \\")[:MAX_SHOWN] for line in side] for side in zip(*pairs, strict=True)
+        )
+        rows = [f"-{line}" for line in old if line] + [f"+{line}" for line in new if line.strip()]
+        return "\n".join([f"{self.function.place}, line {self.lines[0]}:", *rows])
 
 
 @dataclass(frozen=True)

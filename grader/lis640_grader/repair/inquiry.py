@@ -7,10 +7,11 @@ from functools import cached_property
 from ..edits.function import Function
 from ..edits.scope import Scope
 from ..wire import SKIP, Library, leaves
-from .bench import Bench, State
+from .bench import Bench
 from .candidates import Candidates
 from .findings import Change
 from .layers import WrongLayer, wrong_layer
+from .state import State
 from .suspects import Evidence, suspects
 from .symptoms import odds_of
 
@@ -57,9 +58,7 @@ class Inquiry:
         ]
 
     def candidates(self) -> Candidates:
-        candidates = Candidates(
-            odds_of(self.answer.standard, self.state.checks, self.case, self.failure)
-        )
+        candidates = Candidates(odds_of(self.state, self.case))
         for change in (change for change in self._known if change.function in self.functions):
             candidates.add(change)
         for function in self.functions:

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from ..edits.rule import Kind
 from ..wire import Run
-from .bench import BUDGET, Bench, State, Version
+from .bench import BUDGET, Bench
 from .candidates import Candidate, Candidates
 from .findings import Change
+from .state import State, Version
 
 MAX_PLACES = 3
 MAX_BATCH_SHARE = 0.04  # of the budget
 MAX_LEADS_TRIED = 14
 # After an edit that works, others that are up to this much less likely get a few more tries.
-MARGIN, MORE_TRIES = 1.5, 24
+MARGIN, MORE_TRIES = 1.5, 16
 # An edit that mends only a part may be making up for a fault further back, which mends it all.
 PART_MARGIN, PART_TRIES = 2.5, 150
 
@@ -29,6 +30,9 @@ class Step:
     @property
     def changes(self) -> tuple[Change, ...]:
         return tuple(option.change for option in self.options)
+
+    def covers(self, change: Change) -> bool:
+        return any(map(change.overlaps, self.changes))
 
     @property
     def mended(self) -> frozenset[str]:
@@ -89,7 +93,7 @@ class Round:
         best = self._found.options[0]
         if self._found.after.wrong:
             return cost <= best.cost + PART_MARGIN
-        if change and any(map(change.overlaps, self._found.changes)):
+        if change and self._found.covers(change):
             return False
         if kind is best.change.kind:
             return cost <= best.cost + MARGIN and kind.is_movable
@@ -140,11 +144,10 @@ class Round:
             self._found = step
             more = PART_TRIES if step.after.wrong else MORE_TRIES
             self._last_try = self._tries * (1.5 if candidate.change.kind.adds_work else 1) + more
-        elif step.after.wrong == found.after.wrong:
-            if not any(map(candidate.change.overlaps, found.changes)):
-                options = sorted([*found.options, candidate], key=lambda option: option.cost)
-                after = (step if options[0] is candidate else found).after
-                self._found = Step(tuple(options[:MAX_PLACES]), self._state, after)
+        elif step.after.wrong == found.after.wrong and not found.covers(candidate.change):
+            options = sorted([*found.options, candidate], key=lambda option: option.cost)
+            after = (step if options[0] is candidate else found).after
+            self._found = Step(tuple(options[:MAX_PLACES]), self._state, after)
 
     def _step(self, candidate: Candidate) -> Step | None:
         after = self._bench.state(self._version(candidate.change))

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from ..sandbox import Stopped
-from ..wire import Run
-from .bench import BUDGET, Answer, Bench, State
+from .bench import BRIEF_BUDGET, Answer, Bench
 from .findings import Change, Fault, Findings
 from .inquiry import Inquiry
 from .provable import idle_statements, provable_faults
 from .rounds import Round, Step
+from .state import State
 
 MAX_FAULTS = 3
 MAX_LEADS = 2
@@ -18,17 +18,17 @@ FIRST_SHARE, LEAD_SHARE = 0.4, 0.35
 
 
 def search(
-    answer: Answer, run: Run, known: Sequence[Change] = (), trusted: Collection[str] = ()
+    answer: Answer, state: State, budget: int, known: Sequence[Change], trusted: Collection[str]
 ) -> Findings:
     """`known` mend other exercises that this one calls, and the `trusted` ones pass."""
     if answer.standard.key.rubric:  # each try would train a network
         return Findings(idle_statements(answer.functions))
-    state, bench = State(answer.standard, (), run, answer.standard.checks(run)), Bench(answer)
+    bench = Bench(answer)
     try:
         inquiry = Inquiry(bench, state, known, trusted)
     except Stopped:
         return Findings()
-    steps = _steps(bench, inquiry, BUDGET, MAX_FAULTS)
+    steps = _steps(bench, inquiry, budget, MAX_FAULTS)
     is_complete = bool(steps) and not steps[-1].after.wrong
     # Many edits stop an exception, and so free the outputs that it had kept back.
     is_proof = is_complete or not inquiry.failure
@@ -50,7 +50,7 @@ def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step
 
     with suppress(Stopped):
         round = Round(bench, inquiry.state, inquiry.candidates())
-        step = round.search(part(FIRST_SHARE))
+        step = round.search(max(part(FIRST_SHARE), BRIEF_BUDGET))
         for lead in round.leads(part(LEAD_SHARE))[:MAX_LEADS] if not step and most > 1 else ():
             if rest := after(lead, until if lead.mended else part(LEAD_SHARE)) or []:
                 return [lead, *rest]

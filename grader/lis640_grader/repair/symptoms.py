@@ -7,9 +7,8 @@ import numpy as np
 
 from ..edits.rule import Kind
 from ..judge.credit import is_finite
-from ..judge.patterns import general_diagnoses
-from ..judge.standard import Check, Standard
-from ..wire import Failure
+from ..judge.standard import Check
+from .state import State
 
 _OF_VALUES = {Kind.SIGN: 2, Kind.FACTOR: 2, Kind.TERM: 1, Kind.UPDATE: 2, Kind.COMPARISON: 2}
 _OF_SHAPES = {Kind.AXIS: -1.5, Kind.SHAPE: -1.5, Kind.INDEX: -1, Kind.ORDER: -1} | _OF_VALUES
@@ -34,13 +33,12 @@ _OF_PATTERNS: dict[str | None, dict[Kind, float]] = {
 }
 
 
-def odds_of(
-    standard: Standard, checks: list[Check], case: int, failure: Failure | None
-) -> dict[Kind, float]:
+def odds_of(state: State, case: int) -> dict[Kind, float]:
+    standard, checks, failure = state.standard, state.checks, state.run.failures.get(case)
     if failure:
         is_name = failure.kind in ("NameError", "UnboundLocalError", "KeyError", "AttributeError")
         return _OF_NAMES if is_name else _OF_SHAPES
-    found = (diagnosis.id for diagnosis in general_diagnoses(standard, checks))
+    found = (diagnosis.id for diagnosis in state.patterns)
     if odds := next(filter(None, map(_OF_PATTERNS.get, found)), None):
         return odds
     wrong = [check for check in checks if not check.right]
@@ -62,9 +60,10 @@ def odds_of(
 
 def _lacks(check: Check, arguments: tuple[Any, ...]) -> bool:
     """Whether the right value is this one times an argument, or plus one."""
-    given = (each for each in arguments if isinstance(each, np.ndarray | float))
-    for argument in given if isinstance(check.yours, np.ndarray) else ():
+    if not isinstance(yours := check.yours, np.ndarray):
+        return False
+    for argument in (each for each in arguments if isinstance(each, np.ndarray | float)):
         with suppress(ValueError):  # their shapes do not fit
-            if check.matches(check.yours * argument) or check.matches(check.yours + argument):
+            if any(check.matches(np.asarray(v)) for v in (yours * argument, yours + argument)):
                 return True
     return False

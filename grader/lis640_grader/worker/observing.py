@@ -26,6 +26,7 @@ _SORTS: dict[Sort, tuple[type, ...]] = {
     "layer": (nn.Module,),
     "optimizer": (torch.optim.Optimizer,),
 }
+_is_variable = re.compile(VARIABLE).match
 _is_library = functools.cache(is_library)
 
 
@@ -98,7 +99,7 @@ class Observer:
         self._elements += _size(frame.f_locals.get("input"))
 
     def _parts(self, path: str, value: Any, depth: int) -> Iterator[tuple[str, Held]]:
-        if not re.match(VARIABLE, path):
+        if not _is_variable(path):
             return
         held = _held(value)
         self._elements += _size(value) if depth == 2 else 0

@@ -4,15 +4,17 @@ torch parses an operator's signatures at its first call, NumPy imports its parts
 Python specialises a function only after it has run several times.
 """
 
+import marshal
 from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 
-from ..wire import VALUE, Call, Plan, pack
+from ..wire import VALUE, Call, Plan, Setting, Trial, pack
 from .banned_names import AUTOGRAD
 from .running import Runner
+from .trials import tried
 
 _METHODS = "exp log sqrt abs neg sign tanh sigmoid clone t flatten float double numpy tolist"
 _REDUCTIONS = "sum mean max min amax argmax var std softmax logsumexp unsqueeze squeeze"
@@ -26,6 +28,9 @@ def warm_up() -> None:
     brief.prepare()
     for _ in range(10):
         brief.run(lambda: [lambda x, axis: (x, x)])
+        for observe in (True, False):
+            trial = Trial(Setting(), (0,), (marshal.dumps(()),), observe=observe)
+            tried(brief, lambda _: [lambda x, axis: (x @ x[:1], x)], trial)
 
 
 def _everyday_calls(x: torch.Tensor, axis: int) -> tuple[Any, Any]:
