@@ -189,7 +189,11 @@ def pairwise_distances(a, b):
         DROPOUT, " / (1 - p)", "", "torch.rand(x.shape) > p", "(torch.rand(x.shape) > p) / 1 - p"
     ),
     "bn1 used for bn2": edited(BLOCK, "self.bn2(", "self.bn1("),
-    "bn1 assigned for bn2": edited(BLOCK, "self.bn2 =", "self.bn1 ="),
+    "bn1 for bn2 in a loop": edited(
+        BLOCK,
+        "out = self.bn2(self.conv2(out))",
+        "for layer in self.conv2, self.bn1:\n            out = layer(out)",
+    ),
     "a kernel of 5": edited(ALEXNETS[0], "384, 3, padding", "384, 5, padding"),
     "a stride of 2": edited(ALEXNETS[1], "stride=4", "stride=2"),
 }

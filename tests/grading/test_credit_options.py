@@ -46,7 +46,7 @@ def wave_cases(draw):
 MISTAKES = """
 moments_cases.slip("negated", "Negated.", {"return (": "return -("})
 moments_cases.slip("odd", "Odd.", {"(x + shift) ** 2": "(x.cos() * shift).exp() + x.tan()"})
-moments_cases.slip("undefined", "Undefined.", {"** 2": "** 2 / (x - x)", "(x + shift)": "x"})
+moments_cases.slip("undefined", "Undefined.", {"** 2": "** 2 / (shift < 2)"})
 moments_cases.slip("no-zero", "Zero.", {"x + shift": "x + (shift or 1)"})
 cube_cases.slip("absolute", "Absolute.", {"x**3": "x.abs()**3"})
 cube_cases.slip("sine", "Sine.", {"x**3": "x.sin()"})
@@ -54,7 +54,7 @@ cube_cases.slip("sine", "Sine.", {"x**3": "x.sin()"})
 WRONG = {
     "negated": "-(x + k) ** 2",
     "odd": "(x.cos() * k).exp() + x.tan()",
-    "undefined": "x**2 / (x - x)",
+    "undefined": "(x + k) ** 2 / (k < 2)",
     "no-zero": "(x + (k or 1)) ** 2",
 }
 

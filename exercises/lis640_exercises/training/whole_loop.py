@@ -80,8 +80,8 @@ def rubric(found: dict[str, float]) -> tuple[float, str | None, str]:
     accuracy, steps = found["accuracy"], found["steps"]
     thresholds = (0.8, 1.0), (0.65, 0.75), (0.5, 0.5), (0, 0.0)
     share = next(share for least, share in thresholds if accuracy >= least)
-    remark = f"Its accuracy on the held-out images is {accuracy:.1%}."
-    remark += " Full marks need 80%." if share < 1 else ""
+    measured = f"Its accuracy on the held-out images is {accuracy:.1%}."
+    remark = f"{measured} Full marks need 80%." if share < 1 else measured
     capped = f"{remark} Whatever the accuracy, it earns at most half"
     if not steps <= found["allowed"]:
         return 0, "too-many-steps", f"It was stopped after {found['allowed']:.0f} steps."
@@ -91,7 +91,8 @@ def rubric(found: dict[str, float]) -> tuple[float, str | None, str]:
         # What such a loop learns is a matter of luck, so a whole one earns the half of one slip.
         is_whole = found["convolutions"] and steps > found["allowed"] / 2
         share = 0.5 if is_whole else min(share, 0.5)
-        return share, "gradients-never-zeroed", f"{capped} until the gradients are zeroed."
+        reason = f"{measured} It earns at most half until the gradients are zeroed."
+        return share, "gradients-never-zeroed", reason
     if share < 1 and found["growth"] > 20:
         return share, "loss-diverged", remark
     if not steps > 0:
