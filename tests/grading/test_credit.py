@@ -464,6 +464,15 @@ def test_half_marks_for_old_gradients_come_with_that_reason(grade, zero):
     assert "keeps old gradients" in Course().listings["train_cnn"].stub
 
 
+def test_choosing_among_the_inputs_is_not_doing_nothing(grade):
+    source = """
+        def grid_search(loss, lrs, strengths):
+            return min(((lr, s) for lr in lrs for s in strengths), key=lambda pair: loss(*pair))
+    """
+    result = grade(source, "grid_search")
+    assert (result.score, result.mistake) == (0.75, "diverged-run-wins")
+
+
 @pytest.mark.parametrize(
     ("name", "source"),
     [
@@ -476,6 +485,8 @@ def test_half_marks_for_old_gradients_come_with_that_reason(grade, zero):
         ("same_padding", "def same_padding(kernel): return kernel"),
         ("same_padding", "def same_padding(kernel): return 1"),
         ("dropout_forward", "def dropout_forward(x, p, training): return x, torch.ones_like(x)"),
+        ("grid_search", "def grid_search(loss, lrs, strengths): return lrs[0], strengths[-1]"),
+        ("grid_search", "def grid_search(loss, lrs, strengths): return lrs[1], strengths[1]"),
         ("translate", "def translate(images, down, right): return images"),
         ("relu_forward", "def relu_forward(x): raise ValueError(x)"),
         ("relu_forward", "def relu_forward(x): return out"),

@@ -255,8 +255,8 @@ def resnet(draw: Draw) -> Iterator[Case]:
     AlexNet's huge linear layers. Build it from your own `ResidualBlock`.
     """
     yield network_case("one colour image", draw, (1, 3, 32, 32))
-    yield network_case("colour images, training mode", draw, (2, 3, 32, 32), 3, 10, training=True)
-    yield network_case("larger grey images, 4 classes", draw, (2, 1, 40, 40), 1, 4)
+    yield network_case("grey images, training mode", draw, (2, 1, 32, 32), 1, 10, training=True)
+    yield network_case("larger images, 4 classes", draw, (2, 3, 40, 40), 3, 4)
     yield network_case("oblong images, training mode", draw, (2, 2, 12, 38), 2, 25, training=True)
 
 

@@ -13,16 +13,18 @@ from .mistakes import LARGE_EPS, backward_slips, forward_slips, fusing_slips, sp
 
 BANNED = ["batch_norm", "native_batch_norm"]
 TRAITS = {LARGE_EPS: lambda case: case.eps > 0.01}
+# For cases whose results may all be near zero, where even the default eps would show by luck.
+TINY = 1e-8
 # The shape of x as rows and as images, then training and, unless left out, momentum and eps.
 LAYERS = {
     "training with the defaults": ((4, 3), (2, 3, 2, 2), (True,)),
     "training on a small batch": ((2, 3), (1, 2, 1, 3), (True, 0.3, 0.5)),
-    "training with one feature": ((5, 1), (2, 1, 2, 3), (True, 0.2)),
-    "training with equal sizes": ((3, 3), (2, 2, 2, 2), (True, 0.1)),
+    "training with one feature": ((5, 1), (2, 1, 2, 3), (True, 0.2, TINY)),
+    "training with equal sizes": ((3, 3), (2, 2, 2, 2), (True, 0.1, TINY)),
     "training with a large eps": ((4, 2), (3, 2, 2, 1), (True, 0.01, 0.1)),
     "training with a large momentum": ((6, 2), (4, 2, 1, 1), (True, 0.9, 1.5)),
     "test mode with the defaults": ((4, 3), (2, 3, 2, 2), (False,)),
-    "test mode on one sample": ((1, 3), (1, 2, 2, 3), (False, 0.3)),
+    "test mode on one sample": ((1, 3), (1, 2, 2, 3), (False, 0.3, TINY)),
     "test mode with a large eps": ((3, 2), (2, 2, 1, 3), (False, 0.1, 0.1)),
     "test mode with equal sizes": ((3, 3), (2, 2, 2, 2), (False, 0.4, 0.5)),
 }
@@ -72,10 +74,10 @@ def _backward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
     x = np.array([1.0, 1.0, 7.0, 7.0]).reshape(4, 1, *pixel)
     yield Case("small whole numbers", x, *whole, True)
     for label, (rows, images, eps) in {
-        "a batch": ((4, 3), (2, 3, 2, 1), None),
-        "one feature": ((5, 1), (2, 1, 2, 3), None),
-        "equal sizes": ((3, 3), (2, 2, 2, 2), None),
-        "more features than samples": ((3, 4), (1, 4, 1, 3), None),
+        "a batch": ((4, 3), (2, 3, 2, 1), TINY),
+        "one feature": ((5, 1), (2, 1, 2, 3), TINY),
+        "equal sizes": ((3, 3), (2, 2, 2, 2), TINY),
+        "more features than samples": ((3, 4), (1, 4, 1, 3), TINY),
         "a larger batch": ((8, 2), (4, 2, 1, 1), None),
         "a large eps": ((4, 2), (2, 2, 1, 2), 0.1),
         "a large eps and equal sizes": ((3, 3), (2, 2, 2, 2), 0.5),
@@ -183,17 +185,19 @@ def fuse_batchnorm(draw: Draw) -> Iterator[Case]:
     whole = [np.array([value]) for value in (5.0, 6.0, 10.0, 1.0, 3.0)]
     yield Case("small whole numbers", np.array([[[[1.0, 2.0]]]]), *whole, 1.0)
     for label, (shape, eps) in {
-        "one filter": ((1, 2, 2, 2), ()),
-        "one input channel": ((3, 1, 2, 2), ()),
-        "a 1 x 1 kernel": ((2, 3, 1, 1), ()),
-        "equal sizes": ((2, 2, 2, 2), ()),
-        "as many filters as channels": ((3, 3, 1, 2), ()),
-        "as many filters as columns": ((3, 1, 2, 3), ()),
-        "a large eps": ((2, 1, 3, 3), (0.1,)),
-        "a large eps and one filter": ((1, 3, 2, 1), (0.5,)),
-        "a large eps and equal sizes": ((2, 2, 2, 2), (0.3,)),
+        "one filter": ((1, 2, 2, 2), TINY),
+        "one input channel": ((3, 1, 2, 2), TINY),
+        "a 1 x 1 kernel": ((2, 3, 1, 1), TINY),
+        "equal sizes": ((2, 2, 2, 2), TINY),
+        "as many filters as channels": ((3, 3, 1, 2), TINY),
+        "as many filters as columns": ((3, 1, 2, 3), TINY),
+        "a large eps": ((2, 1, 3, 3), 0.1),
+        "a large eps and one filter": ((1, 3, 2, 1), 0.5),
+        "a large eps and equal sizes": ((2, 2, 2, 2), 0.3),
     }.items():
-        yield Case(label, draw.signed(*shape), draw.signed(shape[0]), *_layer(draw, shape[0]), *eps)
+        yield Case(label, draw.signed(*shape), draw.signed(shape[0]), *_layer(draw, shape[0]), eps)
+    gamma, beta, mean, var = np.abs(_layer(draw, 2))  # so that no terms cancel
+    yield Case("the default eps", draw.signed(2, 1, 1, 2), draw.uniform(2), gamma, beta, -mean, var)
 
 
 _accept_unbiased_running_variance(batchnorm_forward)

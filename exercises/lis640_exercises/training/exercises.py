@@ -167,8 +167,8 @@ def grid_search(draw: Draw) -> Iterator[Case]:
         lrs = [draw.number(2 / 3**i, 4 / 3**i) for i in range(rows)]
         strengths = [draw.number(0.2 / 3**i, 0.4 / 3**i) for i in range(columns)]
         losses = draw.distinct(rows, columns, low=lowest, high=lowest + 2)
-        if rows < columns:  # no pairing of first with first gets as far as the last strength
-            losses[draw.integer(0, rows - 1), -1] = lowest / 2
+        if rows < columns:  # at neither end, and beyond any pairing of first with first
+            losses[1, 3] = lowest / 2
         losses[:diverged] = np.nan
         yield Case(label, lrs, strengths, losses)
     # The best is not the first, where a search that finds nothing may end.

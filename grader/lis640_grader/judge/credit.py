@@ -40,10 +40,19 @@ def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
     # As wide as the widest tolerance, so that what agrees with an idle answer is idle too.
     size = np.where(np.isfinite(value), np.abs(value), 0)
     allowed = 1e-3 * (size + 0.1 * size.max(initial=0) + floor)
-    inputs = (leaf for leaf in leaves(args) if isinstance(leaf, np.ndarray | int | float))
+    inputs = (leaf for leaf in _within_reach(args) if isinstance(leaf, np.ndarray | int | float))
     numbers = (array for array in map(np.asarray, inputs) if array.dtype.kind in "biuf")
     idle = [np.zeros(value.shape), *(array.astype(np.float64) for array in numbers)]
     return any(agree(answer, value, allowed) for answer in idle)
+
+
+def _within_reach(args: Any) -> list[Any]:
+    """Of a list of numbers only the ends, since to choose among them may be the exercise."""
+    found = []
+    for arg in args:
+        is_choice = isinstance(arg, list) and all(isinstance(n, int | float) for n in arg)
+        found += arg[:1] + arg[-1:] if is_choice else leaves(arg)
+    return found
 
 
 def is_finite(check: Check) -> bool:
