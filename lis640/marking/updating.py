@@ -21,6 +21,8 @@ from lis640.student.scheme import Scheme
 from lis640_grader.errors import InputError
 from lis640_grader.key import Key, decode_key
 
+LARGE_CLASS = 100  # submissions in one run
+
 Work = dict[Standing, list[str]]  # the tasks that lack a result
 
 
@@ -105,7 +107,8 @@ def _run_code(
         n for n, terms in standings.terms.items() if isinstance(terms.task, ExerciseTask)
     )
     keys = (_as_ruled(key, standings.terms.get(key.name)) for key in _keys(assessment))
-    scheme = Scheme(exercises, tuple(keys), assessment.limits, for_graders=True, hurry=True)
+    hurry = len(work) > LARGE_CLASS
+    scheme = Scheme(exercises, tuple(keys), assessment.limits, for_graders=True, hurry=hurry)
     folder = book.exam_folder or book.folder
     hidden = [*map(Path, assessment.private), *book.places(), *([folder] if folder else [])]
     jobs = [_job(student, names, exercises) for student, names in work.items()]

@@ -202,13 +202,15 @@ def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"np.{name}({f.text(node)})", cost + 3)
 
 
-@rule(Kind.OPERATION, 5.5, ast.BinOp)
+@rule(Kind.OPERATION, 3, ast.BinOp)
 def missing_powers(node: ast.BinOp, f: Function, scope: Scope) -> Edits:
     """In `1 - t ** 2` and `1 - rate ** step`."""
     if isinstance(node.op, ast.Sub) and f.text(node.left) in ("1", "1.0"):
         steps = scope.variables(node, "int")[-3:] if scope.sort(node.right) == "float" else []
+        is_divisor = isinstance(getattr(f.parents[node], "op", None), ast.Div)
         for power in ("2", *steps):
-            yield f.becomes(node.right, f"{f.operand(node.right)} ** {power}")
+            cost = 0 if is_divisor and power in steps else 2.5
+            yield f.becomes(node.right, f"{f.operand(node.right)} ** {power}", cost)
 
 
 @rule(Kind.OPERATION, 5, ast.Call, ast.Name, ast.BinOp)

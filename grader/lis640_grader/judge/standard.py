@@ -38,7 +38,12 @@ def close(yours: Array, expected: Array, allowed: Array) -> Array:
 def agree(yours: Value | None, expected: Value, allowed: Array) -> bool:
     if yours is None or isinstance(yours, str) or isinstance(expected, str):
         return isinstance(yours, str) and isinstance(expected, str) and yours == expected
-    return yours.shape == expected.shape and bool(close(yours, expected, allowed).all())
+    if yours.shape != expected.shape:
+        return False
+    # Most wrong values show it in their last number, which takes a tenth of the time to compare.
+    if yours.size and abs(yours.item(-1) - expected.item(-1)) > allowed.item(-1):
+        return False
+    return bool(close(yours, expected, allowed).all())
 
 
 class Target:

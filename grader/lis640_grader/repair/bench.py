@@ -11,8 +11,8 @@ from ..wire import Observation, Plan, Run, Setting, Trial, Tried
 from .state import State, Version
 
 # A try is charged for the work in it, in units of about a microsecond.
-BUDGET = 1_500_000
-BRIEF_BUDGET = 45_000  # in a class, for the line of a mistake whose name has settled its mark
+BUDGET = 1_000_000
+BRIEF_BUDGET = 5000  # in a large class, for the line of a mistake whose name has settled its mark
 PER_TRY, PER_CASE, PER_NODE, PER_LINE, PER_LAYER = 90, 40, 1.6, 9, 350
 ELEMENTS_PER_UNIT, PARAMETERS_PER_UNIT = 60, 8000
 
@@ -47,7 +47,6 @@ class Bench:
         )
         if any("while " in function.source for function in self.answer.functions):
             self._max_lines = 2000 + 20 * min(lines, 10**6)
-        self.spent += 3 * len(cases) * self.price
         return observations
 
     def runs(self, versions: Sequence[bytes], cases: Sequence[int]) -> Sequence[Run]:

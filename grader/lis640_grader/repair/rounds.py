@@ -47,7 +47,7 @@ class Round:
     def __init__(self, bench: Bench, state: State, candidates: Candidates) -> None:
         self._bench, self._state, self._candidates = bench, state, candidates
         self._case, self._price = state.failing[0], bench.price
-        self._size, self._tries, self._last_try = 2.0, 0, math.inf
+        self._size, self._tries, self._last_try = 3.0, 0, math.inf
         self._seen: set[str] = set()
         self._found: Step | None = None
         # Edits that may be the first of two: they help on that case, or at least do no harm.

@@ -39,6 +39,8 @@ def search(
 def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step]:
     """Up to `most` edits, one after the other, of which the last mends an output."""
 
+    is_brief = until <= BRIEF_BUDGET
+
     def part(share: float) -> float:
         return bench.spent + share * (until - bench.spent)
 
@@ -50,7 +52,7 @@ def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step
 
     with suppress(Stopped):
         round = Round(bench, inquiry.state, inquiry.candidates())
-        step = round.search(max(part(FIRST_SHARE), BRIEF_BUDGET))
+        step = round.search(until if is_brief else part(FIRST_SHARE))
         for lead in round.leads(part(LEAD_SHARE))[:MAX_LEADS] if not step and most > 1 else ():
             if rest := after(lead, until if lead.mended else part(LEAD_SHARE)) or []:
                 return [lead, *rest]
