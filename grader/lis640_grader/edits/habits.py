@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import math
 from collections.abc import Iterator
 
 from .function import Edit, Function, insertion, together
@@ -179,8 +180,35 @@ def other_libraries(node: ast.expr, f: Function, scope: Scope) -> Edits:
             "float",
         ):
             yield f.becomes(inner, f"torch.tensor({f.text(inner)})", 2)
+        case ast.Subscript(owner, ast.Constant(str(key)), ast.Load()) if (
+            scope.path(node) not in scope.held
+        ):
+            yield f.becomes(node, f"{f.operand(owner)}.get({key!r}, 0)", 2)
         case ast.Subscript(owner, index) if f.text(index).endswith("::-1"):
             yield f.becomes(node, f"{f.operand(owner)}[{f.text(index)[:-2]}].flip(-1)")
+
+
+@rule(Kind.ARGUMENT, 3, ast.Call)
+def classes_as_functions(node: ast.Call, f: Function, scope: Scope) -> Edits:
+    """`nn.ReLU(x)` for `nn.ReLU()(x)`."""
+    if called(node)[:1].isupper() and node.args and scope.sort(node.args[0]) == "array":
+        yield insertion(f.end(node.func), "()")
+
+
+@rule(Kind.ARGUMENT, 5, ast.Call)
+def usual_arguments(node: ast.Call, f: Function, scope: Scope) -> Edits:
+    """Padding on all four sides, and angles in radians."""
+    if called(node) == "pad" and node.args[1:]:
+        yield f.becomes(node.args[1], f"{f.operand(node.args[1])} * 2")
+    angles = (
+        [call.args[0] for call in _calls(f, "sin", "cos") if call.args]
+        if called(node) == "cos"
+        else []
+    )
+    if angles and any("deg" in name for name in scope.defined):
+        made = (n for n in f.parents if isinstance(n, ast.Assign) and "deg" in f.text(n.value))
+        for chosen in [[assignment.value] for assignment in made] or [angles]:
+            yield together(*(f.becomes(a, f"{f.operand(a)} * {math.pi / 180}") for a in chosen))
 
 
 @rule(Kind.FUNCTION, 4.5, ast.Call)

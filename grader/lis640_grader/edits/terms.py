@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import math
 
 from .function import Function
 from .rule import VALUES, Edits, Kind, is_read, is_whole, placement, rule
@@ -16,11 +17,32 @@ def _depth(node: ast.expr, f: Function, among: tuple[type[ast.operator], ...]) -
     parent = f.parents[node]
     if not is_read(node, f) or isinstance(parent, ast.Subscript) and parent.value is node:
         return None
+    if _joins_branches(node, f):
+        return None
     if is_whole(node, f):
         return placement(node, f)
     if isinstance(parent, ast.BinOp):
         return 1 if isinstance(parent.op, among) else None
     return None if isinstance(parent, ast.UnaryOp) else 1.5
+
+
+def _joins_branches(node: ast.expr, f: Function) -> bool:
+    """Whether it only hands on what an `if` made. A factor here could hide two faults there."""
+    inner = getattr(getattr(node, "func", None), "value", node)  # the `out` of `out.astype(...)`
+    if not isinstance(inner, ast.Name):
+        return False
+    statement = next(outer for outer in f.ancestors(node) if isinstance(outer, ast.stmt))
+    branches = [
+        s for s in f.tree.body if isinstance(s, ast.If) and s.orelse and s.lineno < node.lineno
+    ]
+    if (
+        not branches
+        or statement not in f.tree.body
+        or any(isinstance(n, ast.BinOp) for n in ast.walk(statement))
+    ):
+        return False
+    stores = (n for n in ast.walk(branches[-1]) if isinstance(getattr(n, "ctx", None), ast.Store))
+    return sum(getattr(store, "id", "") == inner.id for store in stores) > 1
 
 
 def _term_cost(node: ast.expr, f: Function) -> float | None:
@@ -129,7 +151,6 @@ def array_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
     text = f.operand(node)
     for rank, name in enumerate(scope.used(node, "array")[:16]):
         yield f.becomes(node, f"{text} * {name}", cost + rank / 8)
-        yield f.becomes(node, f"{text} / {name}", cost + rank / 8 + 1.5)
         yield f.becomes(node, f"{text} * ({name} > 0)", cost + rank / 8 + 1)
         yield f.becomes(node, f"{text} * (1 - {name})", cost + rank / 8 + 3)
 
@@ -191,9 +212,10 @@ def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
     yield f.becomes(node, f"1 / {text}", cost + 3)
     if scope.sort(node) == "float":
         yield f.becomes(node, f"int({f.text(node)})", cost)
-        yield f.becomes(node, f"{text} * {3.141592653589793 / 180}", cost + 3)
-        yield f.becomes(node, f"{text} * 3.141592653589793", cost + 3)
+        yield f.becomes(node, f"{text} * {math.pi}", cost + 3)
         return
+    if isinstance(getattr(f.parents[node], "op", None), ast.Mult):
+        yield f.becomes(node, f"{text} > 0", cost)
     methods = "clip(min=0) sum() mean() clip(0,1) sum(0) sum(1) mean(0) argmax(1)"
     methods += scope.spelt(" double() exp() log() sign() tanh() sigmoid() item()", " astype(float)")
     for rank, method in enumerate(methods.split()):

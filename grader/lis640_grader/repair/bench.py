@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 from ..edits.function import Function
 from ..judge.standard import Standard
-from ..wire import Observation, Plan, Run, Setting, Trial, Tried
+from ..sandbox import Stopped
+from ..wire import Observation, Plan, Run, Setting, Trial, Tried, run_of
 from .state import State, Version
 
 # A try is charged for the work in it, in units of about a microsecond.
 BUDGET = 1_000_000
 BRIEF_BUDGET = 5000  # in a large class, for the line of a mistake whose name has settled its mark
-PER_TRY, PER_CASE, PER_NODE, PER_LINE, PER_LAYER = 90, 40, 1.6, 9, 350
-ELEMENTS_PER_UNIT, PARAMETERS_PER_UNIT = 60, 8000
+PER_TRY, PER_CASE, PER_NODE, PER_LINE, PER_LAYER = 90, 40, 1.6, 9, 500
+PER_MEASURED, PER_STOP = 0.1, BUDGET / 3
+ELEMENTS_PER_UNIT, PARAMETERS_PER_UNIT = 200, 8000
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,14 @@ class Bench:
         self.spent += len(versions) * (PER_TRY + len(cases) * self.price)
         most = self._max_lines * (1 if len(cases) == 1 else 10 * len(cases))
         trial = Trial(self.answer.setting, tuple(sorted(cases)), tuple(versions), most)
-        return self.answer.tried(trial).runs if versions else ()
+        try:
+            runs = self.answer.tried(trial).runs
+        except Stopped:  # an edit asked for too much time or memory
+            self.spent += PER_STOP
+            return [run_of([[] for _ in self.standard.key.cases])] * len(versions)
+        each = PER_MEASURED if self.standard.key.measure else 1 / ELEMENTS_PER_UNIT
+        self.spent += each * sum(len(run.numbers) // 8 for run in runs)
+        return runs
 
     def pack(self, version: Version, nodes: int) -> bytes | None:
         """None for a version that does not compile."""

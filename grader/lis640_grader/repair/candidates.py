@@ -99,9 +99,10 @@ class Candidates:
     def _repeats(self, candidate: Candidate) -> Iterator[Candidate]:
         assert candidate.node
         change = candidate.change
-        for edit in self._twins[change.function.source].repeats(candidate.node, change.edit):
-            again = Change(change.function, edit, change.kind)
-            yield Candidate(again, candidate.cost + REPEATED + edit.cost, candidate.line)
+        with suppress(Exception):
+            for edit in self._twins[change.function.source].repeats(candidate.node, change.edit):
+                again = Change(change.function, edit, change.kind)
+                yield Candidate(again, candidate.cost + REPEATED + edit.cost, candidate.line)
 
 
 def _made(rule: Rule, nodes: Mapping[type, list[ast.AST]], scope: Scope) -> Iterator[Candidate]:

@@ -96,7 +96,7 @@ class Round:
         if change and self._found.covers(change):
             return False
         if kind is best.change.kind:
-            return cost <= best.cost + MARGIN and kind.is_movable
+            return cost < best.cost + (MARGIN if kind.is_movable else 0)
         return cost <= best.cost and best.change.kind.is_movable
 
     def _sift(self, batch: list[tuple[Candidate, bytes]]) -> None:

@@ -39,8 +39,6 @@ def search(
 def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step]:
     """Up to `most` edits, one after the other, of which the last mends an output."""
 
-    is_brief = until <= BRIEF_BUDGET
-
     def part(share: float) -> float:
         return bench.spent + share * (until - bench.spent)
 
@@ -50,15 +48,15 @@ def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step
                 return _steps(bench, inquiry.of(step.after), until, most - 1)
         return []
 
-    with suppress(Stopped):
-        round = Round(bench, inquiry.state, inquiry.candidates())
-        step = round.search(until if is_brief else part(FIRST_SHARE))
-        for lead in round.leads(part(LEAD_SHARE))[:MAX_LEADS] if not step and most > 1 else ():
-            if rest := after(lead, until if lead.mended else part(LEAD_SHARE)) or []:
-                return [lead, *rest]
-        if step := step or round.search(until):
-            return [step, *after(step, until)]
-    return []
+    round = Round(bench, inquiry.state, inquiry.candidates())
+    step = round.search(until if until <= BRIEF_BUDGET else part(FIRST_SHARE))
+    for lead in round.leads(part(LEAD_SHARE))[:MAX_LEADS] if not step and most > 1 else ():
+        if lead.mended:
+            return [lead, *after(lead, until)]
+        if rest := after(lead, part(LEAD_SHARE)):
+            return [lead, *rest]
+    step = step or round.search(until)
+    return [step, *after(step, until)] if step else []
 
 
 def _faults(steps: Sequence[Step]) -> tuple[Fault, ...]:

@@ -1,12 +1,15 @@
-"""Stops an endless loop in code that runs in this very process: a notebook's, or a mutant."""
+"""Limits code that runs in this very process: a notebook's, or a mutant."""
 
+import mmap
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from ..sandbox import Limits
-from ..sandbox.contract import too_slow
+from ..sandbox.contract import MB, too_slow
 from .surroundings import one_thread
 
 RETRY_SECONDS = 1  # for code that swallows the first interruption
@@ -32,3 +35,18 @@ def cpu_limit(limits: Limits) -> Iterator[None]:
             yield
     except _OutOfTime:
         raise too_slow(limits) from None
+
+
+@contextmanager
+def memory_limit(limits: Limits) -> Iterator[None]:
+    """On Linux, makes a huge allocation raise, so that no edit of ours takes a kernel down."""
+    with ExitStack() as undo:
+        if sys.platform == "linux":
+            import resource
+
+            reserved = int(Path("/proc/self/statm").read_text().split()[5]) * mmap.PAGESIZE
+            soft, hard = before = resource.getrlimit(resource.RLIMIT_DATA)
+            if soft == resource.RLIM_INFINITY:
+                undo.callback(resource.setrlimit, resource.RLIMIT_DATA, before)
+                resource.setrlimit(resource.RLIMIT_DATA, (reserved + limits.memory_mb * MB, hard))
+        yield

@@ -25,7 +25,7 @@ from lis640_grader.worker.bans import forbids_import
 from lis640_grader.worker.own_code import is_library, names_in, own_functions
 from lis640_grader.worker.running import Runner
 from lis640_grader.worker.surroundings import random_state_kept
-from lis640_grader.worker.timer import cpu_limit
+from lis640_grader.worker.timer import cpu_limit, memory_limit
 from lis640_grader.worker.trials import tried
 
 
@@ -90,7 +90,7 @@ class LiveStudent:
 
         with random_state_kept(), ExitStack() as undo, ExitStack() as bans:
             undo.callback(restore)
-            with cpu_limit(limits):
+            with cpu_limit(limits), memory_limit(limits):
                 found = tried(self._runners[plan.id], load, trial)
         places = self._places(objects)
         return replace(found, runs=tuple(_placed(run, places) for run in found.runs))
