@@ -67,6 +67,12 @@ def test_gradescope_shows_nothing_of_the_private_cases(results, graded):
     ]
 
 
+def test_gradescope_points_at_the_line_and_keeps_the_edit_back(results, graded):
+    shown = "".join(results["wrong"]["tests"][3]["output"].split())
+    assert "line3:afactororadivisorismissing" in shown
+    assert "beta1 ** t" in graded["wrong"][3]["edit"] and "beta1**t" not in shown
+
+
 def test_without_landlock_code_finds_neither_the_key_nor_private_inputs(
     gradescope, without_landlock, public_python, tmp_path
 ):

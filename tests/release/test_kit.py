@@ -45,6 +45,14 @@ def student(course, bare_venv, submissions):
     return run
 
 
+def test_a_kit_points_at_the_line_and_keeps_the_edit_back(student):
+    assert "a factor or a divisor is missing" in " ".join(student.session.stdout.split())
+    done = student("lis640", "check", "wrong.ipynb", "--only", "adam_step", "--json")
+    (result,) = json.loads(done.stdout)["submissions"][0]["exercises"]
+    assert [line["line"] for line in result["lines"]] == [3]
+    assert "beta1 ** t" not in done.stdout
+
+
 def test_without_the_wheel_the_first_cell_says_what_to_do(student):
     assert "Put the file lis640_kit_hw1-....whl" in student.without_wheel.stderr
 

@@ -50,7 +50,9 @@ def edits_of(function, held):
                 yield from twins.repeats(node, edit) if number < 2 else ()
 
 
-@pytest.mark.parametrize("home", [ODD, fractions, statistics, architectures, batchnorm, conv, losses])
+@pytest.mark.parametrize(
+    "home", [ODD, fractions, statistics, architectures, batchnorm, conv, losses]
+)
 def test_rules_raise_nothing_and_nearly_all_their_edits_compile(home):
     source = home if isinstance(home, str) else inspect.getsource(home)
     sorts = ["array", "int", "float", "array", "layer", "int", "other"]
