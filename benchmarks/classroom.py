@@ -8,6 +8,8 @@ to Adam, loop-written and vectorised, a third of them with bugs.
 - lis640 is timed as the whole command, from the Canvas zip into an empty output folder, with pages,
   report and exports. The figure is the median of three runs. Its keys have been built beforehand,
   as the peers' autograders have; a further row shows a first run, which builds them too.
+- Where no bug has a name, the exercises declare no mistakes, and the bugs that a general pattern
+  would name are not handed out. Every mark then hangs on the search for an edit.
 - Each peer grades the first 20 notebooks, without Docker, in as many processes as there are cores.
   Its tests have one small case per function, and its start-up is paid once per process.
 - Memory is the peak of the proportional set sizes (PSS) of all of a tool's processes, summed. It is
@@ -50,10 +52,10 @@ class Bench:
     def fresh(self) -> Path:
         return self.folder / f"run{next(self._numbers)}"
 
-    def lis640(self, count: int) -> Run:
-        download, out = self.folder / f"class{count}", self.fresh()
+    def lis640(self, count: int, nameless: bool = False) -> Run:
+        download, out = self.folder / f"class{count}-{nameless}", self.fresh()
         if not download.exists():
-            write_class(download, count)
+            write_class(download, count, nameless)
         command = [Path(sys.executable).with_name("lis640"), "grade", "submissions.zip", "--class"]
         command += ["--assignment", "hw1.toml", "--seed", "2718281828", "--out", out]
 
@@ -94,8 +96,8 @@ def _pss(process: psutil.Process) -> int:
     return 0
 
 
-def time_lis640(bench: Bench, count: int) -> float:
-    run = bench.lis640(count)
+def time_lis640(bench: Bench, count: int, nameless: bool = False) -> float:
+    run = bench.lis640(count, nameless)
     seconds = bench.seconds(run)
     if _full_marks(run, count, len(ANSWERS)) != _without_bugs(count):
         sys.exit("lis640 did not find exactly the students who have bugs.")
@@ -128,9 +130,12 @@ def measure(bench: Bench, count: int, large: int, few: int, repeats: int) -> lis
     command = peers.install_nbgrader(platformdirs.user_cache_path("lis640-benchmark") / "nbgrader")
     first = time_lis640(bench, count)
     usual = statistics.median(time_lis640(bench, count) for _ in range(repeats))
+    time_lis640(bench, count, nameless=True)  # builds its keys
+    nameless = statistics.median(time_lis640(bench, count, True) for _ in range(repeats))
     rows = [
         ("lis640", count, usual, bench.peak_megabytes(bench.lis640(count))),
         ("lis640, building its keys too", count, first, None),
+        ("lis640, when no bug has a name", count, nameless, None),
         ("lis640", large, time_lis640(bench, large), bench.peak_megabytes(bench.lis640(large))),
     ]
     for title, prepare in {
@@ -142,7 +147,7 @@ def measure(bench: Bench, count: int, large: int, few: int, repeats: int) -> lis
 
 
 def print_table(rows: list[tuple]) -> None:
-    (_, count, usual, _), _, (_, large, longer, _), _, (_, few, otter, _) = rows
+    (_, count, usual, _), _, _, (_, large, longer, _), _, (_, few, otter, _) = rows
     print("| Grader | Notebooks | Seconds | Notebooks a second | Against otter | Peak memory |")
     print("|---|--:|--:|--:|--:|--:|")
     for title, graded, seconds, megabytes in rows:

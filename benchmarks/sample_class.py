@@ -13,6 +13,7 @@ import math
 import sys
 import textwrap
 import zipfile
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -37,6 +38,23 @@ if TRAIN:
         losses.append(float(loss))
         print(f"step {{t}}: loss {{loss:.4f}}")
     plt.plot(losses)"""
+# The same exercises, as an instructor who writes no mistakes would have them.
+NAMELESS = """\
+import copy
+from lis640.course.exercises import Course
+
+for name in {names}:
+    globals()[name] = copy.copy(Course().declarations[name])
+    vars(globals()[name]).update(mistakes=[], symptoms=[], prices={{}})
+"""
+# The bugs that have a name even so.
+ALWAYS_NAMED = {
+    ("grad_out * s", "s"),
+    ("g[i] * ", ""),
+    ("g[i] if", "1.0 if"),
+    ("sum(dim=0)", "mean(dim=0)"),
+    ("dscores / N", "dscores"),
+}
 
 
 @dataclass(frozen=True)
@@ -50,10 +68,12 @@ class Sample:
         return str(1000 + self.number)
 
 
-def sample(number: int) -> Sample:
+def sample(number: int, spared: Collection[tuple[str, str]] = ()) -> Sample:
+    """`spared` are bugs that nobody is given."""
     rng = Random(number)
     bodies = {answer.name: rng.choice([answer.vectorised, answer.looped]) for answer in ANSWERS}
     bugs = [(a.name, bug) for a in ANSWERS for bug in a.bugs if bug[0] in bodies[a.name]]
+    bugs = [(name, bug) for name, bug in bugs if bug not in spared]
     chosen = dict(rng.sample(bugs, rng.randint(1, 3))) if number % 3 == 0 else {}
     for name, (old, new) in chosen.items():
         bodies[name] = bodies[name].replace(old, new)
@@ -78,14 +98,19 @@ def sample(number: int) -> Sample:
     return Sample(number, notebook, frozenset(chosen))
 
 
-def write_class(folder: Path, count: int) -> dict[str, frozenset[str]]:
+def write_class(folder: Path, count: int, nameless: bool = False) -> dict[str, frozenset[str]]:
     """Writes submissions.zip and hw1.toml. Returns each student's wrong functions, by id."""
     folder.mkdir(parents=True, exist_ok=True)
     names = json.dumps([answer.name for answer in ANSWERS])
-    (folder / "hw1.toml").write_text(f'title = "Homework 1"\nexercises = {names}\n')
+    include = 'include = "nameless.py"\n' if nameless else ""
+    (folder / "hw1.toml").write_text(f'title = "Homework 1"\n{include}exercises = {names}\n')
+    if nameless:
+        (folder / "nameless.py").write_text(NAMELESS.format(names=names))
     wrong = {}
     with zipfile.ZipFile(folder / "submissions.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for student in map(sample, range(count)):
+        for student in (
+            sample(number, ALWAYS_NAMED if nameless else ()) for number in range(count)
+        ):
             name = f"student{student.number:04}sample_{student.id}_{50_000 + student.number}_hw1"
             archive.writestr(f"{name}.ipynb", json.dumps(student.notebook, indent=1))
             wrong[student.id] = student.wrong

@@ -36,20 +36,22 @@ class LeNet5(nn.Module):
     def __init__(self, in_channels=1, num_classes=10):
         super().__init__()
         self.features = nn.Sequential(
-            nn.Conv2d(in_channels, 20, 5, padding=2),
+            nn.Conv2d(in_channels, 6, 5),
             nn.ReLU(),
             nn.MaxPool2d(2),
-            nn.Conv2d(20, 50, 5, padding=2),
+            nn.Conv2d(6, 16, 5),
             nn.ReLU(),
             nn.MaxPool2d(2),
         )
-        self.fc1 = nn.Linear(2450, 500)
-        self.fc2 = nn.Linear(500, num_classes)
+        self.fc1 = nn.Linear(400, 120)
+        self.fc2 = nn.Linear(120, 84)
+        self.fc3 = nn.Linear(84, num_classes)
 
     def forward(self, x):
         x = self.features(x).flatten(1)
         x = F.relu(self.fc1(x))
-        return self.fc2(x)
+        x = F.relu(self.fc2(x))
+        return self.fc3(x)
 """
 DROPOUT = """
 def dropout_forward(x, p, training):
@@ -105,9 +107,9 @@ SLIPS = {
     "two slices": (POOL, {"top + kh, left : left + kw": "kh, left : kw"}, ""),
     "indentation": (POOL, {"    return out": "        return out"}, "indentation"),
     "swapped": (POOL, {"kh, kw = ": "kw, kh = "}, "wrong order"),
-    "a layer's argument": (LENET, {"50, 5, padding=2": "50, 5, 2"}, "argument"),
+    "a layer's argument": (LENET, {"16, 5)": "16, 5, padding=2)"}, ""),
     "an activation": (LENET, {"F.relu(self.fc1(x))": "self.fc1(x)"}, "operation is missing"),
-    "an attribute": (LENET, {"return self.fc2": "return self.fc1"}, "attribute"),
+    "an attribute": (LENET, {"return self.fc3": "return self.fc2"}, "attribute"),
     "brackets in random code": (DROPOUT, {"(1 - p)": "1 - p"}, "brackets"),
     "a random mask": (DROPOUT, {">= p": "< p"}, "condition"),
     "a static method": (SIGMOID, {"(1 - y)": "(1 + y)"}, "sign"),
