@@ -72,13 +72,13 @@ def _backward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
     pixel = (1, 1) if spatial else ()
     whole = [np.array([value]) for value in (2.0, 10.0, 0.0, 1.0)]
     x = np.array([1.0, 1.0, 7.0, 7.0]).reshape(4, 1, *pixel)
-    yield Case("small whole numbers", x, *whole, True)
+    yield Case("small whole numbers", x, *whole, True, 0.01, TINY)
     for label, (rows, images, eps) in {
         "a batch": ((4, 3), (2, 3, 2, 1), TINY),
         "one feature": ((5, 1), (2, 1, 2, 3), TINY),
         "equal sizes": ((3, 3), (2, 2, 2, 2), TINY),
         "more features than samples": ((3, 4), (1, 4, 1, 3), TINY),
-        "a larger batch": ((8, 2), (4, 2, 1, 1), None),
+        "a larger batch": ((8, 2), (4, 2, 1, 1), TINY),
         "a large eps": ((4, 2), (2, 2, 1, 2), 0.1),
         "a large eps and equal sizes": ((3, 3), (2, 2, 2, 2), 0.5),
         "a large eps and one feature": ((4, 1), (1, 1, 3, 2), 1.5),
@@ -86,8 +86,7 @@ def _backward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
         "a large eps and two samples": ((2, 3), (1, 3, 2, 1), 2.0),
     }.items():
         shape = images if spatial else rows
-        settings = (0.01, eps) if eps else ()
-        yield Case(label, _features(draw, shape), *_layer(draw, shape[1]), True, *settings)
+        yield Case(label, _features(draw, shape), *_layer(draw, shape[1]), True, 0.01, eps)
 
 
 @exercise(

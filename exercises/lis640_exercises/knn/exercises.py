@@ -234,6 +234,11 @@ knn_predict.slip(
 )
 
 
+def _winners(distances: Any, y_train: Any, k: int) -> Any:
+    voters = y_train[distances.argsort(axis=1)[:, :k]]
+    return np.array([np.bincount(row).argmax() for row in voters])
+
+
 _EQUALLY_GOOD = {
     "equally good candidates": [3, 5, 7],
     "equally good candidates, out of order": [7, 3, 5],
@@ -252,19 +257,26 @@ def choose_k(draw: Draw) -> Iterator[Case]:
     validation set, and keep the best.
     """
     # The validation labels are what k = best predicts, so no other k can beat it.
+    middle, inside = draw.integer(3, 22), draw.integer(4, 23)
     for label, vals, trains, classes, candidates, best in [
         ("one candidate", 3, 5, 2, [3], 1),
         ("two candidates", 6, 5, 2, [1, 3], 3),
         ("the smallest k is best", 8, 9, 3, [1, 3, 5], 1),
         ("the largest k is best", 8, 9, 2, [1, 3, 7], 7),
-        ("a middle k is best", 12, 15, 3, [1, 5, 11], 5),
-        ("candidates out of order", 10, 12, 2, [7, 1, 5, 3], 5),
+        ("a middle k is best", 10, 27, 3, [1, middle, 27], middle),
+        ("candidates out of order", 8, 27, 3, [27, 1, inside, 2], inside),
         ("even k", 10, 12, 3, [2, 4, 6], 4),
         ("no candidate is perfect", 16, 20, 3, [1, 3, 9], 5),
     ]:
-        distances, y_train = _distances(draw, vals, trains), _labels(draw, trains, range(classes))
-        voters = y_train[distances.argsort(axis=1)[:, :best]]
-        y_val = np.array([np.bincount(row).argmax() for row in voters])
+        while True:  # until one candidate is better than every other
+            distances, y_train = (
+                _distances(draw, vals, trains),
+                _labels(draw, trains, range(classes)),
+            )
+            y_val = _winners(distances, y_train, best)
+            right = [(_winners(distances, y_train, k) == y_val).sum() for k in candidates]
+            if right.count(max(right)) == 1:
+                break
         yield Case(label, distances, y_train, y_val, candidates)
     for label, candidates in _EQUALLY_GOOD.items():
         y_train = _labels(draw, 8, [0] + [1] * 7)  # the lone 0 is outvoted by any k from 3 up

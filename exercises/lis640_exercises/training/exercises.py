@@ -167,8 +167,12 @@ def grid_search(draw: Draw) -> Iterator[Case]:
         lrs = [draw.number(2 / 3**i, 4 / 3**i) for i in range(rows)]
         strengths = [draw.number(0.2 / 3**i, 0.4 / 3**i) for i in range(columns)]
         losses = draw.distinct(rows, columns, low=lowest, high=lowest + 2)
-        if rows < columns:  # at neither end, and beyond any pairing of first with first
-            losses[1, 3] = lowest / 2
+        if diverged:  # the best has neither the rate nor the strength of the first pair
+            losses[-1, -1] = lowest / 2
+        elif rows > columns:  # nor is it the worst's, or any pairing's of first with first
+            losses[2, 1], losses[0, 0] = lowest / 2, lowest + 3
+        elif rows < columns:
+            losses[1, 3], losses[-1, -1] = lowest / 2, lowest + 3
         losses[:diverged] = np.nan
         yield Case(label, lrs, strengths, losses)
     # The best is not the first, where a search that finds nothing may end.

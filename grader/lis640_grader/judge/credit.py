@@ -7,19 +7,22 @@ if it is one slip from right, or else nothing. The first counts double, and doin
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..key import FLOOR, Key
-from ..wire import Value, leaves
+from ..wire import Array, Value, leaves
 from .standard import Check, Standard, agree
 
 NEAR_MISS = 0.75
 ONE_SLIP = 0.5
 MAIN_WEIGHT = 2
+
+Place = tuple[int, int]  # of an argument, and of an item in it, from the front or from the back
+ZEROS: Place = (-1, 0)
 
 
 @dataclass(frozen=True)
@@ -35,24 +38,42 @@ class Slips:
 
 def is_effortless(value: Value | None, args: Any, floor: float = FLOOR) -> bool:
     """Whether a value is zeros, or one of the inputs handed back."""
+    return bool(_idle_answers(value, args, floor))
+
+
+def is_always_effortless(standard: Standard, checks: list[Check]) -> bool:
+    """Whether an output is zeros, or else the same input, in each of these cases."""
+    floor = standard.key.floor(checks[0].name)
+    each = (_idle_answers(c.yours, standard.arguments[c.case], floor) for c in checks)
+    shared: set[Place] = set()
+    for answers in (answers for answers in each if ZEROS not in answers):
+        if not (shared := answers & (shared or answers)):
+            return False
+    return True
+
+
+def _idle_answers(value: Value | None, args: Any, floor: float) -> set[Place]:
+    """The places of the inputs that it equals, and ZEROS if it is that."""
     if value is None or isinstance(value, str):
-        return False
+        return set()
     # As wide as the widest tolerance, so that what agrees with an idle answer is idle too.
     size = np.where(np.isfinite(value), np.abs(value), 0)
     allowed = 1e-3 * (size + 0.1 * size.max(initial=0) + floor)
-    inputs = (leaf for leaf in _within_reach(args) if isinstance(leaf, np.ndarray | int | float))
-    numbers = (array for array in map(np.asarray, inputs) if array.dtype.kind in "biuf")
-    idle = [np.zeros(value.shape), *(array.astype(np.float64) for array in numbers)]
-    return any(agree(answer, value, allowed) for answer in idle)
+    idle = [([ZEROS], np.zeros(value.shape)), *_inputs(args)]
+    return {place for places, answer in idle if agree(answer, value, allowed) for place in places}
 
 
-def _within_reach(args: Any) -> list[Any]:
+def _inputs(args: Any) -> Iterator[tuple[list[Place], Array]]:
     """Of a list of numbers only the ends, since to choose among them may be the exercise."""
-    found = []
-    for arg in args:
+    for position, arg in enumerate(args):
+        items = list(leaves(arg))
         is_choice = isinstance(arg, list) and all(isinstance(n, int | float) for n in arg)
-        found += arg[:1] + arg[-1:] if is_choice else leaves(arg)
-    return found
+        for index, item in enumerate(items):
+            if is_choice and 0 < index < len(items) - 1:
+                continue
+            if isinstance(item, np.ndarray | int | float) and np.asarray(item).dtype.kind in "biuf":
+                places = [(position, index), (position, index - len(items))]
+                yield places, np.asarray(item, dtype=np.float64)
 
 
 def is_finite(check: Check) -> bool:
@@ -102,9 +123,8 @@ def _share(
 ) -> float | None:
     """None for a right value that doing nothing gets right too, which counts neither way."""
     key, wrong = standard.key, [check for check in checks if not check.right]
-    shows_work = _shows_work(key, [check for check in checks if check in sound])
     if not wrong:
-        return 1 if shows_work else None
+        return 1 if _shows_work(key, sound.intersection(checks)) else None
     beyond_edges = [check for check in wrong if not key.cases[check.case].edge]
     spoilt = {check.name for check in beyond_edges or wrong}
     ids = [id for name, id in slips.named if name in spoilt]
@@ -119,12 +139,12 @@ def _share(
         return ONE_SLIP if is_mended else 0
     if slips.is_idle or not key.is_one_result and _is_idle(standard, checks):
         return ONE_SLIP if is_mended and not slips.by_added_work else 0
-    if all(check in slips.near for check in beyond_edges) and (beyond_edges or shows_work):
+    if all(c in slips.near for c in beyond_edges) and (beyond_edges or _shows_work(key, sound)):
         return NEAR_MISS
     return ONE_SLIP if is_mended or is_named else 0
 
 
-def _shows_work(key: Key, right: list[Check]) -> bool:
+def _shows_work(key: Key, right: set[Check]) -> bool:
     """Whether any of these is beyond both an idle answer and each replay of the public outputs."""
     places = {(c.case, c.position) for c in right if not key.cases[c.case].effortless[c.position]}
     return all(places - {*replayed} for replayed in [(), *key.replayed])
@@ -137,7 +157,6 @@ def _is_idle(standard: Standard, checks: list[Check]) -> bool:
     returned = [check for check in checks if isinstance(check.yours, np.ndarray)]
     if not returned:
         return len({str(check.yours) for check in checks if check.yours is not None}) == 1
-    floor = standard.key.floor(checks[0].name)
-    if all(is_effortless(c.yours, standard.arguments[c.case], floor) for c in returned):
+    if is_always_effortless(standard, returned):
         return True
     return len(np.unique(np.concatenate([np.ravel(check.yours) for check in returned]))) == 1  # type: ignore[arg-type]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..wire import ABSENT, Array
-from .credit import is_effortless
+from .credit import is_always_effortless
 from .mistakes import Diagnosis
 from .standard import Check, Standard, agree, by_output
 
@@ -94,8 +94,7 @@ def _value_fault(
         return None, "has NaN or infinity. Look for an overflow, a 0/0 or the logarithm of zero."
     if not any(_arrays(check)[0].any() for check in checks):
         return None, "is all zeros."
-    floor = standard.key.floor(checks[0].name)
-    if all(is_effortless(check.yours, standard.arguments[check.case], floor) for check in checks):
+    if is_always_effortless(standard, checks):
         return None, "is just an input, handed back unchanged."
     # One number is always some multiple of another.
     if sum(np.count_nonzero(check.expected) for check in wrong) < 3:

@@ -156,7 +156,7 @@ def receptive_field(draw: Draw) -> Iterator[Case]:
     }.items():
         yield Case(label, [draw.integer(2, 7) for _ in strides], strides)
     yield Case(
-        "a kernel of 1 with a stride", [draw.integer(2, 7), 1, draw.integer(2, 7)], [1, 2, 1]
+        "a kernel of 1 with a stride", [draw.integer(2, 4), 1, draw.integer(5, 7)], [1, 2, 1]
     )
     yield Case("LeNet-5's layers", [5, 2, 5, 2], [1, 2, 1, 2])
 
