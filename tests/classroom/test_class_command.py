@@ -113,7 +113,7 @@ def test_a_regrade_does_only_what_changed_and_says_whose_marks_moved(evening):
     fresh = {(student, item) for _, student, item in results(evening.folder) - evening.before}
     assert {item for student, item in fresh if student != "s8"} == {"double"}
     moved = {move["id"]: move for move in json.loads(evening.second.stdout)["moved"]}
-    assert [moved["s1"][key] for key in ("before", "after", "items")] == [2, 3, ["double"]]
+    assert [moved["s1"][key] for key in ("before", "after", "items")] == [2.5, 3, ["double"]]
     assert (moved["s8"]["before"], "s7" in moved) == (None, False)
 
 

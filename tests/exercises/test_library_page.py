@@ -7,7 +7,8 @@ from lis640_grader.authoring.files import load_file
 
 
 def block(page, language):
-    (code,) = re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    """The page's last in this language."""
+    *_, code = re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
     return code
 
 

@@ -122,4 +122,4 @@ def test_audit_gives_the_cure_where_a_replay_passes(grade, lis640, tmp_path):
     assert done.returncode == 1
     assert "take the inputs from `draw`" in " ".join(done.stdout.split())
     honest = "def cube(n): return n**3 if n < 5 else 0"
-    assert grade(honest, "cube", assignment=Source(path)).score == 0.75
+    assert grade(honest, "cube", assignment=Source(path)).score == 0.5

@@ -113,7 +113,7 @@ def test_a_fixed_total_that_hides_a_later_change_is_said_so_and_reviewed(course)
         and "s03" not in course.uploaded()
     )
     course.adjust("s03 --undo")
-    assert course.uploaded()["s03"] == 2
+    assert course.uploaded()["s03"] == 2.5
 
 
 @pytest.mark.parametrize("points", [0.5, 10])

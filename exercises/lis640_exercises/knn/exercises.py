@@ -268,14 +268,14 @@ def choose_k(draw: Draw) -> Iterator[Case]:
         ("even k", 10, 12, 3, [2, 4, 6], 4),
         ("no candidate is perfect", 16, 20, 3, [1, 3, 9], 5),
     ]:
-        while True:  # until one candidate is better than every other
+        while True:  # until one candidate is better than 0 and than every other
             distances, y_train = (
                 _distances(draw, vals, trains),
                 _labels(draw, trains, range(classes)),
             )
             y_val = _winners(distances, y_train, best)
             right = [(_winners(distances, y_train, k) == y_val).sum() for k in candidates]
-            if right.count(max(right)) == 1:
+            if max(right) and right.count(max(right)) == 1:
                 break
         yield Case(label, distances, y_train, y_val, candidates)
     for label, candidates in _EQUALLY_GOOD.items():
