@@ -66,6 +66,19 @@ def similar_functions(node: ast.Attribute | ast.Name, f: Function, scope: Scope)
         yield _renamed(node, other, f, rank / 2)
 
 
+@rule(Kind.FUNCTION, 3.5, ast.Attribute)
+def similar_layers(node: ast.Attribute, f: Function, scope: Scope) -> Edits:
+    if node.attr[:1].isupper() or node.attr.endswith("2d"):
+        yield from similar_functions.edits(node, f, scope)
+
+
+@rule(Kind.ARGUMENT, 4.5, ast.Name)
+def repeated_strides(node: ast.Name, f: Function, scope: Scope) -> Edits:
+    """A block's stride belongs to one of its layers."""
+    if "stride" in node.id and isinstance(f.parents[node], ast.Call | ast.keyword):
+        yield f.becomes(node, "1")
+
+
 @rule(Kind.FUNCTION, 9, ast.Attribute)
 def misspelt_functions(node: ast.Attribute, f: Function, _: Scope) -> Edits:
     known = {name for family in _ALIKE for name in family} | {"Conv2d", "Linear", "flatten"}

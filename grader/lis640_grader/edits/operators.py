@@ -91,7 +91,14 @@ def opposite_comparisons(node: ast.Compare, f: Function, _: Scope) -> Edits:
     yield from _written(old, _OPPOSITES.get(old.text))
 
 
-@rule(Kind.COMPARISON, 7.5, ast.Compare, ast.BoolOp, ast.If, ast.IfExp)
+@rule(Kind.COMPARISON, 3.5, ast.BoolOp)
+def other_conjunctions(node: ast.BoolOp, f: Function, _: Scope) -> Edits:
+    word = " or " if isinstance(node.op, ast.And) else " and "
+    yield f.becomes(node, word.join(map(f.text, node.values)))
+    yield from (f.becomes(node, f.text(value), 2) for value in node.values)
+
+
+@rule(Kind.COMPARISON, 7.5, ast.Compare, ast.If, ast.IfExp)
 def other_conditions(node: ast.expr | ast.If, f: Function, scope: Scope) -> Edits:
     match node:
         case ast.Compare():
@@ -100,10 +107,6 @@ def other_conditions(node: ast.expr | ast.If, f: Function, scope: Scope) -> Edit
             others = dict.fromkeys([strictness, *_OPPOSITES]) if old.text else {}
             taken = ("=", "!", old.text, _OPPOSITES.get(old.text))
             yield from _written(old, *(text for text in others if text not in taken), step=1)
-        case ast.BoolOp(op, values):
-            word = " or " if isinstance(op, ast.And) else " and "
-            yield f.becomes(node, word.join(map(f.text, values)))
-            yield from (f.becomes(node, f.text(value), 1) for value in values)
         case ast.If(test) | ast.IfExp(test):
             yield f.becomes(test, f"not {f.operand(test)}", 1)
             pairs = itertools.combinations(scope.variables(node, "int")[:6], 2)
@@ -128,16 +131,16 @@ def accumulations(node: ast.Assign, f: Function, scope: Scope) -> Edits:
             yield edit._replace(cost=edit.cost + 3 * (not in_loop))
 
 
-@rule(Kind.ORDER, 6, ast.BinOp, ast.IfExp)
+@rule(Kind.ORDER, 5.5, ast.BinOp, ast.IfExp)
 def swapped_operands(node: ast.BinOp | ast.IfExp, f: Function, _: Scope) -> Edits:
     if isinstance(node, ast.IfExp):
         yield f.exchanged(node.body, node.orelse)
     elif isinstance(node.op, ast.Sub | ast.Div | ast.MatMult | ast.FloorDiv | ast.Mod):
-        yield f.exchanged(node.left, node.right, 0 if isinstance(node.op, ast.Sub) else 1)
+        yield f.exchanged(node.left, node.right, 0 if isinstance(node.op, ast.Sub) else 1.5)
     elif isinstance(node.left, ast.BinOp) and isinstance(node.right, ast.BinOp):
         # The two weights of a running average.
-        yield f.exchanged(node.left.left, node.right.left)
-        yield f.exchanged(node.left.right, node.right.right, 1)
+        yield f.exchanged(node.left.left, node.right.left, 0.5)
+        yield f.exchanged(node.left.right, node.right.right, 1.5)
 
 
 def _is_sum(node: ast.AST) -> bool:

@@ -82,16 +82,19 @@ def is_read(node: ast.AST, f: Function) -> bool:
 
 
 def is_whole(node: ast.AST, f: Function) -> bool:
-    """Whether it is all that is assigned or returned, or one of several such values."""
+    """Whether it is all that is assigned, appended or returned, or one of several such values."""
     parent = f.parents[node]
     if isinstance(parent, ast.Tuple | ast.Dict | ast.List):
         return is_whole(parent, f)
+    if getattr(getattr(parent, "func", None), "attr", "") == "append":
+        return True
     is_statement = isinstance(parent, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return)
     return is_statement and getattr(parent, "value", None) is node
 
 
 def placement(node: ast.AST, f: Function) -> float:
-    """The cost of adding to a whole value. `b = a` looks unfinished, and `return a` does not."""
+    """The cost of adding to a whole value. A variable that is just handed on looks unfinished."""
     if not isinstance(node, ast.Name):
         return 0
-    return -0.5 if isinstance(f.parents[node], ast.Assign) else 0.5
+    is_one_of_several = isinstance(f.parents[node], ast.Tuple | ast.Dict) or node.id == "cache"
+    return 0.5 if is_one_of_several else -0.5 if isinstance(f.parents[node], ast.Assign) else -0.25

@@ -8,6 +8,8 @@ from functools import cached_property, partial
 from .function import Edit, Function, Splice
 
 MAX_TWINS = 6
+NEARBY = 120  # characters
+_AXES = ("height", "width"), ("top", "left"), ("row", "col"), ("H", "W"), ("h", "w")
 _WORD = re.compile(r"[A-Za-z_]\w*|\d+")
 
 Pairs = list[tuple[ast.AST, ast.AST]]
@@ -35,12 +37,14 @@ class Twins:
             statement = next(outer for outer in around if isinstance(outer, ast.stmt))
             for outer in around[: around.index(statement) + 1]:
                 twins = [n for n in self._alike.get(self._pattern(outer), ()) if n is not outer]
-                if twins and not isinstance(outer, ast.Name | ast.Constant):
+                if isinstance(outer, ast.Name):  # as in `top, left = i, j`
+                    items = getattr(f.parents[outer], "elts", [])[-2:]
+                    twins = [twin for twin in twins if twin in items and outer in items]
+                if twins and not isinstance(outer, ast.Constant):
                     nearest = min(twins, key=partial(self._distance, outer))
                     is_other, gap = self._distance(outer, nearest)
-                    cost = (
-                        0 if not is_other or isinstance(outer, ast.Slice) else 1 + 2 * (gap > 120)
-                    )
+                    is_pair = not is_other or isinstance(outer, ast.Slice)
+                    cost = 0 if is_pair else 1 if gap < NEARBY else 3
                     groups = [(cost, [(outer, nearest)]), (3, [(outer, twin) for twin in twins])]
             copies = self._copies[_label(node)] if _label(node) else []
             pairs = [(node, copy) for copy in copies if copy is not node]
@@ -55,7 +59,7 @@ class Twins:
         """The width's line is nearer to the height's than any other."""
         words = zip(*(_WORD.findall(self._header(node)) for node in (one, twin)), strict=True)
         is_partner = any(self._partner.get(a) == b for a, b in words)
-        return not is_partner, abs(self._function.start(twin) - self._function.start(one) - 20)
+        return not is_partner, abs(self._function.start(twin) - self._function.end(one))
 
     @cached_property
     def _copies(self) -> dict[str, list[ast.AST]]:
@@ -77,8 +81,8 @@ class Twins:
     def _alike(self) -> dict[str, list[ast.AST]]:
         found: dict[str, list[ast.AST]] = {}
         for node in self._function.parents:
-            is_copy = isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
-            if not is_copy and not isinstance(self._function.parents[node], ast.Expr):
+            is_target = isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
+            if not is_target and not isinstance(self._function.parents[node], ast.Expr):
                 found.setdefault(self._pattern(node), []).append(node)
         return found
 
@@ -106,13 +110,16 @@ class Twins:
 
     @cached_property
     def _partner(self) -> dict[str, str]:
-        """Such as `kh` and `kw`."""
-        words = {word for node in self._function.parents if (word := getattr(node, "id", ""))}
-        swaps = ("height", "width"), ("rows", "cols"), ("row", "col"), ("H", "W"), ("h", "w")
-        pairs = [(word, word.replace(*swap)) for swap in swaps for word in sorted(words)]
-        pairs += [(word, word[:-1] + "W") for word in sorted(words) if word.endswith("H")]
-        pairs = [(word, other) for word, other in pairs if other != word and other in words]
-        return dict(pairs) | {other: word for word, other in pairs}
+        return partners(self._function)
+
+
+def partners(function: Function) -> dict[str, str]:
+    """The width's variable for each of the height's, such as `kw` for `kh`, and the reverse."""
+    words = {word for node in function.parents if (word := getattr(node, "id", ""))}
+    pairs = [(word, word.replace(*swap)) for swap in _AXES for word in sorted(words)]
+    pairs += [(word, word[:-1] + "W") for word in sorted(words) if word.endswith("H")]
+    pairs = [(word, other) for word, other in pairs if other != word and other in words]
+    return dict(pairs) | {other: word for word, other in pairs}
 
 
 def _label(node: ast.AST) -> str:

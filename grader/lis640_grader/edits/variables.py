@@ -9,6 +9,7 @@ from ..wire import Sort
 from .function import Edit, Function, together
 from .rule import Edits, Kind, is_read, rule
 from .scope import NUMBERS, Scope, called
+from .twins import partners
 
 _PLACES = ast.Name, ast.Attribute, ast.Subscript
 _VALUES: tuple[Sort, ...] = (*NUMBERS, "array")
@@ -162,6 +163,16 @@ def other_families(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     for edits in renamings.values():
         if len({edit.splices[0].text for edit in edits}) > 1:
             yield together(*edits)
+
+
+@rule(Kind.VARIABLE, 4.5, ast.Assign, ast.Slice)
+def other_directions(node: ast.Assign | ast.Slice, f: Function, _: Scope) -> Edits:
+    """The height's formula, copied for the width and left as it was."""
+    partner = partners(f)
+    names = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n in f.parents]
+    names = [n for n in names if n.id in partner and isinstance(n.ctx, ast.Load)]
+    if 0 < len(names) <= 3:
+        yield together(*(f.becomes(name, partner[name.id]) for name in names))
 
 
 @rule(Kind.FUNCTION, 6, ast.Name)

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from ..edits.function import Edit, Function, Splice
 from ..edits.rule import Kind
 
+MAX_PLACES = 3
 MAX_SHOWN = 200  # characters of a line
 
 
@@ -59,6 +60,15 @@ class Fault:
     kind: Kind | None = None
     # The changes that mend it, the likeliest first. Each would do alone.
     changes: tuple[Change, ...] = ()
+    # Lines that work out a value for the edited one alone, so that the edit could be made there.
+    feeders: tuple[int, ...] = ()
+
+    @property
+    def elsewhere(self) -> list[tuple[str, int]]:
+        """The other lines at which it could be mended, by place and number."""
+        others = [(change.function.place, change.lines[0]) for change in self.changes[1:]]
+        others += [(self.function.place, line) for line in self.feeders]
+        return list(dict.fromkeys(others))[: MAX_PLACES - 1]
 
 
 @dataclass(frozen=True)

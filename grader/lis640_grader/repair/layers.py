@@ -35,6 +35,8 @@ def wrong_layer(yours: Table, expected: Table, uses: Sequence[LayerUse]) -> Wron
     is_unlike = is_layer and yours[row][0] != wanted and yours[row][0][:4] == wanted[:4]
     numbers = (float(n) if "." in n else int(n) for n in re.findall(r"[\d.]+", wanted))
     made = uses[places[row]].made if is_unlike else None
+    if sum(use.made == made for use in uses) > 1:  # a helper or a loop, which is right elsewhere
+        made = None
     return WrongLayer(frozenset(near), made, tuple(dict.fromkeys(numbers)))
 
 

@@ -7,10 +7,9 @@ from ..edits.rule import Kind
 from ..wire import Run
 from .bench import BUDGET, Bench
 from .candidates import Candidate, Candidates
-from .findings import Change
+from .findings import MAX_PLACES, Change
 from .state import State, Version
 
-MAX_PLACES = 3
 MAX_BATCH_SHARE = 0.04  # of the budget
 MAX_LEADS_TRIED = 14
 # After an edit that works, others that are up to this much less likely get a few more tries.
@@ -65,9 +64,8 @@ class Round:
     def leads(self, until: float) -> list[Step]:
         """Edits that mend no output, but get some way: the furthest first."""
         steps = []
-        for candidate in [*self._helpful[: MAX_LEADS_TRIED // 2], *self._harmless][
-            :MAX_LEADS_TRIED
-        ]:
+        hopeful = [*self._helpful[: MAX_LEADS_TRIED // 2], *self._harmless]
+        for candidate in hopeful[:MAX_LEADS_TRIED]:
             if self._bench.spent < until and (step := self._step(candidate)):
                 is_ahead = step.after.progress > self._state.progress
                 steps += [step] if is_ahead or candidate.is_known else []

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
+from ..edits.rule import Kind
 from ..sandbox import Stopped
 from .bench import BRIEF_BUDGET, Answer, Bench
 from .findings import Change, Fault, Findings
@@ -10,6 +12,7 @@ from .inquiry import Inquiry
 from .provable import idle_statements, provable_faults
 from .rounds import Round, Step
 from .state import State
+from .suspects import feeders
 
 MAX_FAULTS = 3
 MAX_LEADS = 2
@@ -65,14 +68,11 @@ def _faults(steps: Sequence[Step]) -> tuple[Fault, ...]:
     for step in steps:
         best = step.changes[0]
         if faults and best.overlaps(last := faults[-1].changes[0]):
-            merged = last.then(best)
-            faults[-1] = Fault(
-                last.function, tuple(merged.lines), last.kind.value, last.kind, (merged,)
-            )
+            faults[-1] = replace(faults[-1], changes=(last.then(best),))
         else:
-            faults.append(
-                Fault(best.function, tuple(best.lines), best.kind.value, best.kind, step.changes)
-            )
+            before = feeders(best) if best.kind.is_movable or best.kind is Kind.INDEX else ()
+            lines, words = tuple(best.lines), best.kind.value
+            faults.append(Fault(best.function, lines, words, best.kind, step.changes, before))
     return tuple(faults)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..edits.function import Function
 from ..wire import Observation, Spot
+from .findings import Change
 
 # What each reason to think a statement innocent adds to the cost of its edits.
 FEEDS_A_RIGHT_OUTPUT = 2
@@ -101,3 +102,26 @@ def _root(node: ast.expr) -> Iterator[str]:
 
 def _names(node: ast.AST) -> Iterator[str]:
     return (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+
+
+def feeders(change: Change) -> tuple[int, ...]:
+    """The lines that make a variable which the edit touches, and which no other line reads."""
+    function, found = change.function, []
+    names = [node for node in function.parents if isinstance(node, ast.Name)]
+    for name in (name for name in names if isinstance(name.ctx, ast.Load)):
+        start, end = function.start(name), function.end(name)
+        if any(start - 3 <= each.start <= end and each.end <= end for each in change.edit.splices):
+            found += _makers(name, names, function)
+    return tuple(dict.fromkeys(line for line in found if line not in change.lines))
+
+
+def _makers(name: ast.Name, names: list[ast.Name], function: Function) -> list[int]:
+    others = [other for other in names if other.id == name.id and other.lineno != name.lineno]
+    if len(others) != 1 or not isinstance(others[0].ctx, ast.Store):
+        return []
+    match function.parents[others[0]]:
+        case ast.For(iter=ast.Name() as items):
+            return _makers(items, names, function)
+        case ast.For() | ast.Assign():
+            return [others[0].lineno]
+    return []
