@@ -2,6 +2,7 @@
 
 import json
 import resource
+import runpy
 
 import nbformat
 import pytest
@@ -90,3 +91,42 @@ def test_live_code_is_searched_and_left_as_it_was(capsys):
     assert "e.sum(dim=1" not in capsys.readouterr().out
     assert [f.__code__ for f in functions] == codes
     assert resource.getrlimit(resource.RLIMIT_DATA) == limit
+
+
+@pytest.mark.usefixtures("home")
+def test_edits_change_no_variable_and_no_file_of_a_notebook(tmp_path, monkeypatch):
+    (tmp_path / "answers.py").write_text(
+        "import torch\nscale, calls, SAVE = torch.ones(()), [], False\n"
+        "def sgd_step(w, grad, lr):\n    calls.append(1)\n    s = scale\n    s = s * lr\n"
+        "    if SAVE:\n        torch.save(w, 'best.pt')\n        open('log.txt', 'w')\n"
+        "    return w * w * w - s * 3.3\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    answers = runpy.run_path("answers.py")
+    assert package.check(answers["sgd_step"]).score == 0
+    assert answers["scale"] == 1 and len(answers["calls"]) < 50
+    assert [path.name for path in tmp_path.iterdir()] == ["answers.py"]
+
+
+def _logged(function):
+    return lambda *args: function(*args)
+
+
+class _Rate:
+    @property
+    def sign(self):
+        return 2
+
+
+RATE = _Rate()
+
+
+@_logged
+def sgd_step(w, grad, lr):
+    return w - lr * grad * RATE.sign
+
+
+@pytest.mark.usefixtures("home")
+def test_live_code_is_followed_through_closures_objects_and_properties():
+    (result,) = package.check(sgd_step).results
+    assert result.lines[0].line == _Rate.sign.fget.__code__.co_firstlineno + 2

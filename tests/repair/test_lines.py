@@ -90,6 +90,14 @@ def receptive_field(kernels, strides):
         i += 1
     return field
 """
+BARE = "try: i += 1\n        except: pass"
+CAUGHT = """
+def sgd_step(w, grad, lr):
+    try:
+        return w.no_such_method()
+    except AttributeError:
+        return w - lr * grad
+"""
 SLIPS = {
     "a sign": (LOSS, {"y] -= 1": "y] += 1"}, "a sign is wrong"),
     "an axis": (LOSS, {"e.sum(dim=1": "e.sum(dim=0"}, ""),
@@ -109,6 +117,10 @@ SLIPS = {
     "swapped": (POOL, {"kh, kw = ": "kw, kh = "}, "wrong order"),
     "a layer's argument": (LENET, {"16, 5)": "16, 5, padding=2)"}, ""),
     "an activation": (LENET, {"F.relu(self.fc1(x))": "self.fc1(x)"}, "operation is missing"),
+    "no super": (LENET, {"super().__init__()": "self.size = 1"}, "statement is missing"),
+    "under except": (CAUGHT, {"w - lr": "w + lr"}, "sign"),
+    "a magic inside": (CAUGHT.replace("try:", "%time pass\n    try:"), {"w - lr": "w + lr"}, ""),
+    "a bare except in a loop": (WHILE.replace("i += 1", BARE), {"jump *=": "jump +="}, ""),
     "an attribute": (LENET, {"return self.fc3": "return self.fc2"}, "attribute"),
     "brackets in random code": (DROPOUT, {"(1 - p)": "1 - p"}, "brackets"),
     "a random mask": (DROPOUT, {">= p": "< p"}, "condition"),
@@ -182,6 +194,13 @@ def test_the_only_line_behind_a_wrong_result_is_given_without_an_edit(grade):
     """
     result = grade(source, "linear_backward")
     assert [line.line for line in result.lines] == [PREAMBLE + 4]
+
+
+def test_the_students_own_log_is_not_taken_for_a_result_that_is_dropped(grade):
+    source = (
+        "log = print\ndef sgd_step(w, grad, lr):\n    log('step')\n    return w.cos() * grad.sin()"
+    )
+    assert grade(source, "sgd_step").lines == ()
 
 
 def test_a_syntax_error_has_its_line(grade):

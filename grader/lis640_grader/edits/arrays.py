@@ -38,7 +38,7 @@ def _keeps_axes(call: ast.Call) -> bool:
     return any(word.arg in ("keepdim", "keepdims") for word in call.keywords)
 
 
-@rule(Kind.AXIS, 4.5, ast.Call)
+@rule(Kind.AXIS, 4, ast.Call)
 def other_axes(node: ast.Call, f: Function, scope: Scope) -> Edits:
     name, subject = called(node), scope.subject(node)
     if name not in _ALONG_AXES or not subject or isinstance(node.func, ast.Name):

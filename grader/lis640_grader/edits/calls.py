@@ -20,7 +20,8 @@ _FAMILIES = """
     softmax log_softmax; append extend; values indices; numel dim; size ndim shape; repeat tile;
     radians degrees; deg2rad rad2deg; randperm arange; clamp_min clamp_max; squeeze unsqueeze;
     no_grad enable_grad; cross_entropy nll_loss; CrossEntropyLoss NLLLoss; fliplr flipud;
-    step zero_grad backward; clone detach copy; add_ sub_ mul_; add sub mul div; grad data
+    step zero_grad backward; clone detach copy; add_ sub_ mul_; add sub mul div; grad data;
+    tril triu; lower upper; cumsum cumprod
 """
 _ALIKE = [family.split() for family in _FAMILIES.split(";")]
 _WORDS = """
@@ -72,6 +73,26 @@ def similar_layers(node: ast.Attribute, f: Function, scope: Scope) -> Edits:
         yield from similar_functions.edits(node, f, scope)
 
 
+@rule(Kind.ARGUMENT, 4, ast.keyword)
+def flipped_options(node: ast.keyword, f: Function, _: Scope) -> Edits:
+    if isinstance(node.value, ast.Constant) and isinstance(node.value.value, bool):
+        yield f.becomes(node.value, str(not node.value.value))
+
+
+@rule(Kind.ARGUMENT, 6, ast.Call)
+def other_signatures(node: ast.Call, f: Function, scope: Scope) -> Edits:
+    """A shape that should be one tuple, and a range that should skip or run backwards."""
+    texts = ", ".join(map(f.text, node.args))
+    if called(node) in ("zeros", "ones", "empty") and node.args[1:] and scope.arrays == "numpy":
+        yield Edit((Splice(f.start(node.args[0]), f.end(node.args[-1]), f"({texts})"),))
+    if called(node) == "range":
+        yield f.becomes(node, f"reversed({f.text(node)})")
+    if called(node) in ("range", "arange") and len(node.args) == 1:
+        yield from (
+            f.becomes(node.args[0], text, 1.5) for text in (f"1, {texts}", f"0, {texts}, 2")
+        )
+
+
 @rule(Kind.ARGUMENT, 4.5, ast.Name)
 def repeated_strides(node: ast.Name, f: Function, scope: Scope) -> Edits:
     """A block's stride belongs to one of its layers."""
@@ -96,7 +117,7 @@ def added_options(node: ast.Call, f: Function, scope: Scope) -> Edits:
     ]
     for option in options:
         if option.partition("=")[0] not in given:
-            yield from with_argument(node, option, f, 2 * (name in ("Conv2d", "Linear")))
+            yield from with_argument(node, option, f, 2 if name in ("Conv2d", "Linear") else 0)
     for word in ("padding", "stride") if name in _SIZED else ():
         sizes = [str(size) for size in scope.numbers if size in range(1, 5)] or ["1", "2"]
         for value in [*sizes, *scope.variables(node, "int")[:4]] if word not in given else ():
@@ -137,7 +158,7 @@ def dropped_arguments(node: ast.Call | ast.Tuple | ast.List, f: Function, _: Sco
     items = [*node.args, *node.keywords] if isinstance(node, ast.Call) else node.elts
     items = sorted(items, key=f.start)
     for before, item in zip(items, items[1:], strict=False):
-        if getattr(item, "arg", "") not in ("dtype", "device"):
+        if getattr(item, "arg", "") not in ("dtype", "device") or "int" in f.text(item):
             cost = 0 if isinstance(item, ast.keyword) else 1.5
             yield Edit((Splice(f.end(before), f.end(item), ""),), cost)
     if isinstance(node, ast.Call) and len(items) == 1:

@@ -14,6 +14,9 @@ from typing import Any, NamedTuple
 
 Operation = ast.BinOp | ast.Compare | ast.BoolOp | ast.UnaryOp | ast.IfExp
 
+_SEEN_THROUGH = (
+    ast.comprehension | ast.withitem | ast.arguments | ast.ExceptHandler | ast.match_case
+)
 _OPERATOR = re.compile(r"(?:[\s)\\]|#.*)*((?:\*\*|//|[-+*/%@^&|<>=!])=?)")
 _NEEDS_NO_BRACKETS = re.compile(r"[\w.]+(?:\([^()]*\)|\[[^\[\]]*\])?")
 
@@ -134,8 +137,11 @@ class Function:
     @cached_property
     def compiled(self) -> CodeType:
         """The function's own code. Raises SyntaxError."""
+        source = self.source.replace(
+            "except:", "except Exception:"
+        )  # or no endless loop could be ended
         code: CodeType = compile(
-            self.source, self.file, "exec", __future__.annotations.compiler_flag, True
+            source, self.file, "exec", __future__.annotations.compiler_flag, True
         )
         for name in self.name.split("."):
             code = next(c for c in code.co_consts if getattr(c, "co_name", None) == name)
@@ -152,7 +158,9 @@ def functions_in(node: ast.stmt, file: str, place: str, text: str) -> Iterator[F
     for part in (part for part in parts if isinstance(part, ast.FunctionDef)):
         first = min([part.lineno, *(decorator.lineno for decorator in part.decorator_list)])
         own = "\n".join(text.split("\n", part.end_lineno or 0)[first - 1 : part.end_lineno])
-        header = [f"class {owner}:"] if owner else ["if 1:"] if own[:1].isspace() else []
+        if not owner and (indent := own[: len(own) - len(own.lstrip())]):
+            own = re.sub(f"(?m)^{indent}", "", own)
+        header = [f"class {owner}:"] if owner else []
         lines = [*[""] * (first - 1 - len(header)), *header, own, ""]
         yield Function(file, place, f"{owner}.{part.name}".lstrip("."), first, "\n".join(lines))
 
@@ -163,7 +171,7 @@ def _children(node: ast.AST) -> Iterator[ast.AST]:
         if field not in ("annotation", "returns", "decorator_list", "ctx", "op", "ops"):
             value = getattr(node, field)
             for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.comprehension | ast.withitem | ast.arguments):
+                if isinstance(child, _SEEN_THROUGH):
                     yield from _children(child)
                 elif isinstance(child, ast.expr | ast.stmt | ast.keyword):
                     yield child

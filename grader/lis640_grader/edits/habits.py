@@ -3,11 +3,14 @@
 import ast
 import itertools
 import math
+import re
 from collections.abc import Iterator
 
 from .function import Edit, Function, insertion, together
 from .rule import VALUES, Edits, Kind, is_read, is_whole, placement, rule
 from .scope import Scope, called
+
+_WEIGHT = re.compile(r"(^|[.'])w\w*\W*$", re.IGNORECASE)  # `W1`, `self.w` or `params['W1']`
 
 
 def _calls(f: Function, *names: str) -> list[ast.Call]:
@@ -59,10 +62,11 @@ def penalties(node: ast.Assign | ast.AugAssign | ast.Return, f: Function, scope:
     strengths = [
         n for n in floats if any(word in n for word in ("reg", "lam", "decay", "strength"))
     ]
-    weights = [n for n in scope.variables(node, "array") if n.split("'")[-2:][0][0] in "wW"]
+    weights = [n for n in scope.variables(node, "array") if _WEIGHT.search(n)]
     in_loop = any(isinstance(outer, ast.For) for outer in f.ancestors(node))
     for strength, w in itertools.product(strengths[:1], weights[:4]):
-        squares, cost = f"({w} * {w}).sum()", 3 * (strength not in scope.unused(node)) + 2 * in_loop
+        squares, cost = f"({w} * {w}).sum()", 2 if in_loop else 0
+        cost += 0 if strength in scope.unused(node) else 3
         for value in getattr(node.value, "elts", [node.value]) if node.value else ():
             target = node.target if isinstance(node, ast.AugAssign) else None
             for rank, term in enumerate([f"2 * {w}", squares, w, f"0.5 * {squares}"]):
@@ -95,7 +99,7 @@ def bias_corrections(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     groups = [*itertools.combinations(parts, 2), *((part,) for part in parts)]
     for step, chosen in itertools.product(scope.variables(node, "int")[:3], groups):
         texts = (f"{f.text(n)} / (1 - {rates[scope.path(n)]} ** {step})" for n in chosen)
-        edit = together(*map(f.becomes, chosen, texts), cost=step not in scope.unused(node))
+        edit = together(*map(f.becomes, chosen, texts), cost=0 if step in scope.unused(node) else 1)
         yield edit
         yield together(insertion(f.start(node), f"{step} += 1; "), edit, cost=edit.cost + 1)
 
@@ -159,10 +163,16 @@ def unsorted_votes(node: ast.Call, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node.args[0], f"sorted({f.text(node.args[0])})")
 
 
-@rule(Kind.FUNCTION, 3, ast.Call, ast.IfExp, ast.Subscript)
+@rule(Kind.FUNCTION, 3, ast.Call, ast.IfExp, ast.Subscript, ast.BoolOp, ast.Attribute)
 def other_libraries(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """What works on a number, a list or another library's array, and not on this."""
     match node:
+        case ast.BoolOp(op, values) if scope.sort(values[0]) == "array":
+            yield f.becomes(
+                node, (" & " if isinstance(op, ast.And) else " | ").join(map(f.operand, values))
+            )
+        case ast.Attribute(owner, "T") if (scope.axes(owner) or 3) > 2:
+            yield f.becomes(node, f"{f.operand(owner)}.swapaxes(-1, -2)", 2)
         case ast.IfExp(test, body, orelse) if scope.sort(test) == "array":
             mask = f.operand(test)
             yield f.becomes(node, f"{mask} * {f.operand(body)} + ~{mask} * {f.operand(orelse)}")

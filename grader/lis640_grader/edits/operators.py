@@ -55,7 +55,9 @@ def negations(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if isinstance(node, ast.Compare):
         return
     if is_whole(node, f) or isinstance(parent, ast.Call | ast.keyword | ast.Slice | ast.Tuple):
-        yield f.becomes(node, f"-{f.operand(node)}", isinstance(parent, ast.Tuple | ast.Slice))
+        yield f.becomes(
+            node, f"-{f.operand(node)}", 1 if isinstance(parent, ast.Tuple | ast.Slice) else 0
+        )
     elif isinstance(parent, ast.BinOp) and _is_sum(parent) and parent.left is node:
         yield insertion(f.start(node), "-", 1)
 
@@ -91,6 +93,15 @@ def opposite_comparisons(node: ast.Compare, f: Function, _: Scope) -> Edits:
     yield from _written(old, _OPPOSITES.get(old.text))
 
 
+@rule(Kind.COMPARISON, 4.5, ast.UnaryOp, ast.Compare)
+def nearby_conditions(node: ast.UnaryOp | ast.Compare, f: Function, _: Scope) -> Edits:
+    if isinstance(node, ast.Compare):
+        old = _operator(node, f)
+        yield from _written(old, {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}.get(old.text))
+    elif isinstance(node.op, ast.Not | ast.Invert):
+        yield f.becomes(node, f.text(node.operand))
+
+
 @rule(Kind.COMPARISON, 3.5, ast.BoolOp)
 def other_conjunctions(node: ast.BoolOp, f: Function, _: Scope) -> Edits:
     word = " or " if isinstance(node.op, ast.And) else " and "
@@ -103,10 +114,7 @@ def other_conditions(node: ast.expr | ast.If, f: Function, scope: Scope) -> Edit
     match node:
         case ast.Compare():
             old = _operator(node, f)
-            strictness = old.text.removesuffix("=") if len(old.text) > 1 else f"{old.text}="
-            others = dict.fromkeys([strictness, *_OPPOSITES]) if old.text else {}
-            taken = ("=", "!", old.text, _OPPOSITES.get(old.text))
-            yield from _written(old, *(text for text in others if text not in taken), step=1)
+            yield from _written(old, *(text for text in _OPPOSITES if old.text), step=0.5)
         case ast.If(test) | ast.IfExp(test):
             yield f.becomes(test, f"not {f.operand(test)}", 1)
             pairs = itertools.combinations(scope.variables(node, "int")[:6], 2)
@@ -128,7 +136,7 @@ def accumulations(node: ast.Assign, f: Function, scope: Scope) -> Edits:
     if not is_new and not isinstance(target, ast.Tuple):
         in_loop = any(isinstance(outer, ast.For | ast.While) for outer in f.ancestors(node))
         for edit in _written(f.operator_after(target), "+=", "-=", "*=", "/=", step=1.5):
-            yield edit._replace(cost=edit.cost + 3 * (not in_loop))
+            yield edit._replace(cost=edit.cost if in_loop else edit.cost + 3)
 
 
 @rule(Kind.ORDER, 5.5, ast.BinOp, ast.IfExp)

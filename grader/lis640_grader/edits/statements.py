@@ -11,11 +11,12 @@ from .scope import Scope, called
 SIMPLE = ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break
 _BLOCKS = ast.For, ast.While, ast.If, ast.With
 _ACTIONS = {"step", "zero_grad", "backward", "eval", "train", "zero_"}
-_WITHOUT_EFFECT = {
-    *("relu", "sigmoid", "tanh", "exp", "log", "sqrt", "abs", "softmax", "clamp", "clip", "flip"),
-    *("reshape", "view", "flatten", "permute", "transpose", "squeeze", "unsqueeze", "pad"),
-    *("max_pool2d", "avg_pool2d", "maximum", "masked_fill", "add", "sub", "mul", "div"),
+_PURE_METHODS = {
+    *("relu", "sigmoid", "tanh", "exp", "sqrt", "abs", "softmax", "clamp", "clip", "flip"),
+    *("reshape", "view", "flatten", "permute", "transpose", "squeeze", "unsqueeze"),
 }
+_WITHOUT_EFFECT = _PURE_METHODS | {"log", "pad", "max_pool2d", "avg_pool2d"}
+_METHODS = {"sum", "mean", "max", "min", "item", "t", "clone", "copy", "numel", "lower", "strip"}
 
 
 def _block(node: ast.stmt, f: Function) -> list[ast.stmt]:
@@ -33,24 +34,22 @@ def _shifted(nodes: list[ast.stmt], column: int, f: Function, cost: float = 0) -
     return Edit(tuple(Splice(start, start + old, indent) for start in starts), cost)
 
 
-def is_idle(node: ast.stmt) -> Kind | None:
+def lack_of_effect(node: ast.stmt) -> Kind | None:
     """The fault of a statement that cannot do what it was plainly written for."""
     match node:
         case ast.Expr(ast.Attribute(_, name)) if name in _ACTIONS:
             return Kind.NEVER_CALLED
-        case ast.Expr(ast.Call() as call) if called(call) in _WITHOUT_EFFECT - {"add"}:
-            in_place = any(word.arg in ("inplace", "out") for word in call.keywords)
-            return None if in_place or len(call.args) > 1 else Kind.NOT_KEPT
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), name), args, words)):
+            is_pure = name in (_WITHOUT_EFFECT if owner in ("F", "torch", "np") else _PURE_METHODS)
+            in_place = len(args) > 1 or any(word.arg in ("inplace", "out") for word in words)
+            return Kind.NOT_KEPT if is_pure and owner != "self" and not in_place else None
     return None
 
 
 @rule(Kind.NEVER_CALLED, 1, ast.Attribute)
 def calls_never_made(node: ast.Attribute, f: Function, _: Scope) -> Edits:
-    parent = f.parents[node]
-    is_method = (
-        node.attr in _ACTIONS | _WITHOUT_EFFECT or node.attr[:1].isupper() and node.attr != "T"
-    )
-    is_method |= node.attr in ("sum", "mean", "max", "min", "item", "t", "clone", "copy", "numel")
+    parent, is_class = f.parents[node], node.attr[:1].isupper() and node.attr != "T"
+    is_method = is_class or node.attr in _ACTIONS | _WITHOUT_EFFECT | _METHODS
     if (is_method or isinstance(parent, ast.Expr)) and getattr(parent, "func", None) is not node:
         yield insertion(f.end(node), "()")
 
@@ -63,10 +62,10 @@ def results_not_kept(node: ast.Expr, f: Function, scope: Scope) -> Edits:
     elif isinstance(value, ast.BinOp):
         yield insertion(f.start(node), f"{f.text(value.left)} = ")
     if isinstance(value, ast.BinOp | ast.Call) and f.text(value)[:6] != "print(":
-        cost = 0 if is_idle(node) or isinstance(value, ast.BinOp) else 4
+        cost = 0 if lack_of_effect(node) or isinstance(value, ast.BinOp) else 4
         used = [scope.path(part) for part in ast.walk(value)]
         for name in scope.variables(node, "array", "float")[:8]:
-            yield insertion(f.start(node), f"{name} = ", cost + 3 * (name not in used))
+            yield insertion(f.start(node), f"{name} = ", cost if name in used else cost + 3)
 
 
 @rule(Kind.RETURN, 2, *SIMPLE, *_BLOCKS)
@@ -78,7 +77,8 @@ def missing_returns(node: ast.stmt, f: Function, scope: Scope) -> Edits:
         return
     if isinstance(node, ast.Expr):
         is_printed = isinstance(node.value, ast.Call) and called(node.value) == "print"
-        yield f.becomes(node, f"return {f.text(node.value).removeprefix('print' * is_printed)}")
+        text = f.text(node.value)
+        yield f.becomes(node, f"return {text.removeprefix('print') if is_printed else text}")
     if f.parents[node] is f.tree:
         indent = f.line(node.lineno)[: node.col_offset]
         for rank, name in enumerate(scope.variables(ast.Pass(lineno=node.end_lineno or 0))[:12]):
@@ -145,8 +145,8 @@ def missing_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     steps += actions([name for name in scope.variables(node) if "loss" in name][:2], "backward")
     if gradients := [path for path in scope.reads if path.endswith(".grad")]:
         steps.append("; ".join(f"{gradient} = None" for gradient in gradients))
-    if f.name.endswith("__init__") and node is f.tree.body[0]:
-        steps.append("super().__init__()")
+    if f.name.endswith("__init__") and node in f.tree.body[:2] and not scope.reads["super"]:
+        steps.append("type(self).__base__.__init__(self)")
     items = [path for path in scope.variables(node) if path.endswith("']")]
     steps += [f"{count} += 1" for count in scope.variables(node, "int") if count in ("t", *items)]
     if isinstance(node, ast.Return):  # state that is never stored
@@ -159,13 +159,13 @@ def missing_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
         # Many places would do. The likeliest is beside a line about the same thing.
         subject, block = re.findall(r"[a-zA-Z]\w*", step.partition("=")[0]), _block(node, f)
         is_near = not {*subject}.isdisjoint(re.findall(r"\w+", f.text(node)))
-        is_mode = step.endswith((".eval()", ".train()", ".zero_grad()"))
+        is_mode = step.endswith((".eval()", ".train()", ".zero_grad()", "(self)"))
         is_first = node in block[:2]
-        cost = 0 if (is_first if is_mode else is_near) else 1 + ("backward" not in f.text(node))
+        cost = 0 if (is_first if is_mode else is_near) else 1 if "backward" in f.text(node) else 2
         if is_mode or not is_near or isinstance(node, ast.Return) or "backward" in f.text(node):
             yield insertion(f.start(node), f"{step}; ", cost)
         if not isinstance(node, ast.Return) and (is_near or node is block[-1]):
-            yield insertion(f.end(node), f"; {step}", cost + is_mode)
+            yield insertion(f.end(node), f"; {step}", cost + 1 if is_mode else cost)
 
 
 def _fetched(f: Function, scope: Scope) -> Iterator[tuple[str, str]]:

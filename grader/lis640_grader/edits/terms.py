@@ -81,7 +81,7 @@ def dropped_functions(node: ast.Call | ast.Attribute, f: Function, scope: Scope)
 def dropped_operations(node: ast.Call | ast.Subscript, f: Function, scope: Scope) -> Edits:
     inner = scope.subject(node) if isinstance(node, ast.Call) else node.value
     if inner and is_read(node, f) and not scope.is_module(inner):
-        yield f.becomes(node, f.text(inner), scope.sort(inner) != scope.sort(node))
+        yield f.becomes(node, f.text(inner), 0 if scope.sort(inner) == scope.sort(node) else 1)
     if isinstance(node, ast.Call) and called(node) in ("max", "min", "maximum", "minimum"):
         yield from (f.becomes(node, f.text(other), 1) for other in node.args[1:])
 
@@ -91,7 +91,7 @@ def unused_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if (depth := _term_cost(node, f)) is None or not _is_real(node, scope):
         return
     for name in scope.unused(node, "float", "array"):
-        text, cost = f"{f.text(node)} + {name}", depth + 1.5 * (not scope.is_given(name))
+        text, cost = f"{f.text(node)} + {name}", depth if scope.is_given(name) else depth + 1.5
         yield f.becomes(node, text, cost)
         yield f.becomes(node, f"{f.text(node)} - {name}", cost + 2.5)
         for index in _indices(node, f) if scope.axes(name) else ():
@@ -106,8 +106,8 @@ def unused_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
         return
     counts = scope.variables(node, "int")
     for name in scope.unused(node, *(["int"] if sort == "int" else [*NUMBERS, "array"])):
-        text, cost = f"{f.operand(node)} * {name}", depth + 2 * (not scope.is_given(name))
-        yield f.becomes(node, text, cost + 3 * (name in counts and sort != "int"))
+        text, cost = f"{f.operand(node)} * {name}", depth if scope.is_given(name) else depth + 2
+        yield f.becomes(node, text, cost + 3 if name in counts and sort != "int" else cost)
         yield f.becomes(node, f"{f.operand(node)} / {name}", cost + 2)
         for index in _indices(node, f) if scope.axes(name) else ():
             yield f.becomes(node, f"{text}[{index}]", depth)
@@ -129,6 +129,9 @@ def scalings(node: ast.expr, f: Function, scope: Scope) -> Edits:
     for rank, count in enumerate(counts[:8]):
         yield f.becomes(node, f"{text} / {count}", cost + min(rank, 3))
         yield f.becomes(node, f"{text} * {count}", cost + min(rank, 3) + 3)
+        yield f.becomes(
+            node, f"{text} / {count} ** 0.5", cost + (1.5 if count in scope.unused(node) else 4)
+        )
     yield f.becomes(node, f"2 * {text}", cost + 0.5)
     yield f.becomes(node, f"{text} / 2", cost + 1.5)
     for name in scope.variables(node, "float")[:8]:
@@ -142,6 +145,7 @@ def scalings(node: ast.expr, f: Function, scope: Scope) -> Edits:
         size = scope.spelt("numel()", "size")
         yield f.becomes(node, f"{text} / {name}.{size}", cost + 2.5)
         yield f.becomes(node, f"{text} / {name}.shape[-1]", cost + 4)
+        yield f.becomes(node, f"{text} / {name}.shape[-1] ** 0.5", cost + 4)
 
 
 @rule(Kind.FACTOR, 8.5, *VALUES)
@@ -180,9 +184,9 @@ def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     counts = scope.variables(node, "int")[:30]
     given = [name for name in counts if scope.is_given(name)]
     if (cost := _term_cost(node, f)) is not None:
-        yield from (f.becomes(node, f"{text} {sign} 1", cost + (sign == "-")) for sign in "+-")
+        yield from (f.becomes(node, f"{text} {s} 1", cost + rank) for rank, s in enumerate("+-"))
         for name in counts:
-            extra = cost + (2 if name in given else 4) - 2 * (name in scope.unused(node))
+            extra = cost + (2 if name in given else 4) - (2 if name in scope.unused(node) else 0)
             yield f.becomes(node, f"{text} + {name}", extra)
             yield f.becomes(node, f"{text} + 2 * {name}", extra + 0.5)
             yield f.becomes(node, f"{text} - {name}", extra + 1)
@@ -193,7 +197,7 @@ def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
             extra = (
                 cost
                 + (1 if name in given or "stride" in name else 3)
-                - 2 * (text in _indices(node, f))
+                - (2 if text in _indices(node, f) else 0)
             )
             yield f.becomes(node, f"{operand} * {name}", extra)
             yield f.becomes(node, f"{operand} // {name}", extra + 3)
@@ -204,13 +208,18 @@ def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_read(node, f) or scope.sort(node) == "other":
         return
     text, cost = f.operand(node), placement(node, f) if is_whole(node, f) else 1
-    yield f.becomes(node, f"{text} ** 2", cost + 2 * (scope.sort(node) == "int"))
-    if scope.sort(node) == "int":
+    yield f.becomes(node, f"{text} ** 2", cost + 2 if scope.sort(node) == "int" else cost)
+    if scope.sort(node) in NUMBERS and isinstance(node, ast.BinOp):
+        yield from (
+            f.becomes(node, f"{end}, {f.text(node)})", cost + 1) for end in ("max(0", "min(1")
+        )
+    is_divisor = isinstance(getattr(f.parents[node], "op", None), ast.Div)
+    if scope.sort(node) == "int" and not is_divisor:
         return
     yield f.becomes(node, f"{text} ** 0.5", cost)
     yield f.becomes(node, f"abs({f.text(node)})", cost + 2)
     yield f.becomes(node, f"1 / {text}", cost + 3)
-    if scope.sort(node) == "float":
+    if scope.sort(node) in NUMBERS:
         yield f.becomes(node, f"int({f.text(node)})", cost)
         yield f.becomes(node, f"{text} * {math.pi}", cost + 3)
         return
@@ -238,8 +247,8 @@ def missing_powers(node: ast.BinOp, f: Function, scope: Scope) -> Edits:
 @rule(Kind.OPERATION, 5, ast.Call, ast.Name, ast.BinOp)
 def skipped_layers(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if is_read(node, f) and scope.sort(node) == "array" and scope.variables(node, "layer"):
-        cost = isinstance(node, ast.Name)
+        cost = 1 if isinstance(node, ast.Name) else 0
         yield f.becomes(node, f"{f.operand(node)}.relu()", cost)
         for layer in scope.variables(node, "layer"):
             is_unused = layer in scope.unused(node)
-            yield f.becomes(node, f"{layer}({f.text(node)})", cost + 4 * (not is_unused))
+            yield f.becomes(node, f"{layer}({f.text(node)})", cost if is_unused else cost + 4)

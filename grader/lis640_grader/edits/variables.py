@@ -36,7 +36,7 @@ def _replacements(node: ast.expr, names: list[str], f: Function, scope: Scope) -
         if name in fitting or is_undefined:
             differs = len({scope.axes(node), scope.axes(name)} - {None}) > 1
             distance = _distance(own, name) * (0.6 if sort == "int" else 1)
-            yield f.becomes(node, name, distance + differs + min(rank / 10, 1))
+            yield f.becomes(node, name, distance + (1 if differs else 0) + min(rank / 10, 1))
         elif sort in _VALUES and name in valued:
             yield f.becomes(node, name, _distance(own, name) + 3.5)
 
@@ -82,7 +82,7 @@ def fixed_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
         for name in scope.variables(node, *sorts)[:20]:
             cost = 0 if name in unused and scope.is_given(name) else 4
             yield f.becomes(
-                node, name, cost + 1.5 * ((name in ints) != (scope.sort(node) == "int"))
+                node, name, cost if (name in ints) == (scope.sort(node) == "int") else cost + 1.5
             )
 
 
@@ -123,7 +123,7 @@ def swapped_items(node: ast.Tuple | ast.List | ast.Call, f: Function, scope: Sco
     items = node.args if isinstance(node, ast.Call) else node.elts
     for (i, one), (j, other) in itertools.combinations(enumerate(items[:30]), 2):
         if f.text(one) != f.text(other) and (j - i == 1 or len(items) <= 8):
-            cost = (j - i > 1) + 2 * (scope.sort(one) != scope.sort(other))
+            cost = (0 if j - i == 1 else 1) + (0 if scope.sort(one) == scope.sort(other) else 2)
             yield f.exchanged(one, other, cost)
     if len(items) == 4:  # such as the four sides of a padding
         yield together(f.exchanged(items[0], items[2]), f.exchanged(items[1], items[3]), cost=2)

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..edits.function import Function, functions_in
 from .answers import Candidate, answers
@@ -11,7 +11,7 @@ from .claims import Claims, Rank
 from .flaws import Flaw, Flaws, rivalry
 from .linking import Linker
 from .modules import Library
-from .parsing import broken_methods
+from .parsing import broken_methods, without_magics
 from .sources import conflict_note
 from .statements import Def
 from .submission import Submission
@@ -92,7 +92,7 @@ class Code:
         """The functions and methods that these names reach."""
         steps = self._linker.reach([self._root(name) for name in names]).steps
         return [
-            function
+            replace(function, source=without_magics(function.source))
             for step in sorted(steps, key=lambda step: (step.module.path, step.position))
             for function in functions_in(
                 step.node, step.cell.place, step.cell.place, step.cell.text

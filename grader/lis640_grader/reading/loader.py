@@ -47,7 +47,8 @@ def load(program: bytes, edited: Sequence[CodeType] = ()) -> list[object]:
 
 
 def is_version_of(old: CodeType, new: CodeType) -> bool:
-    here, there = ((code.co_filename, code.co_firstlineno, code.co_name) for code in (old, new))
+    """Code with other free variables, as `super()` brings, would crash Python in its place."""
+    here, there = ((c.co_filename, c.co_firstlineno, c.co_name, c.co_freevars) for c in (old, new))
     return here == there
 
 

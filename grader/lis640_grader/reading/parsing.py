@@ -144,7 +144,7 @@ def _salvage_class(text: str, line: int) -> ast.ClassDef | None:
         return None
     indent = Counter(method[1] for method in methods).most_common(1)[0][0]
     try:
-        [node] = _parse(f"{_without_magics(text[: methods[0].start()])}{indent}pass")
+        [node] = _parse(f"{without_magics(text[: methods[0].start()])}{indent}pass")
     except (SyntaxError, ValueError):
         return None
     assert isinstance(node, ast.ClassDef)
@@ -172,7 +172,7 @@ def _methods(text: str) -> list[re.Match[str]]:
 def _method(text: str, name: str, indent: str, first: int) -> list[ast.stmt]:
     """With any other statements of the class that follow it."""
     try:
-        wrapper, *outside = _parse(f"class _:\n{indent}pass\n{_without_magics(text)}")
+        wrapper, *outside = _parse(f"class _:\n{indent}pass\n{without_magics(text)}")
         if outside:
             raise SyntaxError("the line is not indented", ("", outside[0].lineno, 0, ""))
     except SyntaxError as error:
@@ -183,7 +183,7 @@ def _method(text: str, name: str, indent: str, first: int) -> list[ast.stmt]:
     return ast.increment_lineno(wrapper, first - 3).body[1:]
 
 
-def _without_magics(text: str) -> str:
+def without_magics(text: str) -> str:
     return "".join(python for python, _ in _logical_lines(text, 0))
 
 

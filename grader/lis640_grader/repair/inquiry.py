@@ -67,7 +67,8 @@ class Inquiry:
                 self._trusted
             )
             costs = suspects(function, self.evidence)
-            costs = {node: cost + PASSES_ITS_OWN_CASES * is_trusted for node, cost in costs.items()}
+            if is_trusted:
+                costs = {node: cost + PASSES_ITS_OWN_CASES for node, cost in costs.items()}
             candidates.add_edits_of(
                 Scope(function, held, self._arrays, self.layer.numbers, costs), costs
             )

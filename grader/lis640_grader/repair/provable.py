@@ -4,33 +4,31 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from ..edits.function import Function
-from ..edits.statements import is_idle
+from ..edits.statements import lack_of_effect
 from .findings import Fault
 from .inquiry import Inquiry, is_searched
 from .suspects import behind, has_run, own_lines, statements
 
 
 def provable_faults(inquiry: Inquiry) -> tuple[Fault, ...]:
-    for proof in (_unknown_name, _idle_statements, _wrong_layer, _only_line):
+    for proof in (_unknown_name, _run_without_effect, _wrong_layer, _only_line):
         if found := [fault for f in inquiry.functions for fault in proof(f, inquiry)]:
             return tuple(found)
     return ()
 
 
-def idle_statements(functions: Iterable[Function]) -> tuple[Fault, ...]:
+def without_effect(functions: Iterable[Function]) -> tuple[Fault, ...]:
     return tuple(
         Fault(function, (statement.lineno,), kind.value, kind)
         for function in filter(is_searched, functions)
         for statement in statements(function)
-        if (kind := is_idle(statement))
+        if (kind := lack_of_effect(statement))
     )
 
 
-def _idle_statements(function: Function, inquiry: Inquiry) -> Iterator[Fault]:
+def _run_without_effect(function: Function, inquiry: Inquiry) -> Iterator[Fault]:
     lines = inquiry.evidence.failing.lines
-    return (
-        fault for fault in idle_statements([function]) if (function.file, *fault.lines) in lines
-    )
+    return (fault for fault in without_effect([function]) if (function.file, *fault.lines) in lines)
 
 
 def _unknown_name(function: Function, inquiry: Inquiry) -> Iterator[Fault]:

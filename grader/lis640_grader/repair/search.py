@@ -9,7 +9,7 @@ from ..sandbox import Stopped
 from .bench import BRIEF_BUDGET, Answer, Bench
 from .findings import Change, Fault, Findings
 from .inquiry import Inquiry
-from .provable import idle_statements, provable_faults
+from .provable import provable_faults, without_effect
 from .rounds import Round, Step
 from .state import State
 from .suspects import feeders
@@ -25,7 +25,7 @@ def search(
 ) -> Findings:
     """`known` mend other exercises that this one calls, and the `trusted` ones pass."""
     if answer.standard.key.rubric:  # each try would train a network
-        return Findings(idle_statements(answer.functions))
+        return Findings(without_effect(answer.functions))
     bench = Bench(answer)
     try:
         inquiry = Inquiry(bench, state, known, trusted)
@@ -36,7 +36,9 @@ def search(
     # Many edits stop an exception, and so free the outputs that it had kept back.
     is_proof = is_complete or not inquiry.failure
     faults = _faults(steps) if is_proof else ()
-    return Findings(faults or provable_faults(inquiry), _one_slip(steps), inquiry.ran, is_complete)
+    return Findings(
+        faults or provable_faults(inquiry), _one_edit_from_right(steps), inquiry.ran, is_complete
+    )
 
 
 def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step]:
@@ -76,7 +78,7 @@ def _faults(steps: Sequence[Step]) -> tuple[Fault, ...]:
     return tuple(faults)
 
 
-def _one_slip(steps: Sequence[Step]) -> frozenset[str]:
+def _one_edit_from_right(steps: Sequence[Step]) -> frozenset[str]:
     """The outputs that take one edit of their own: no earlier edit that mended nothing."""
     pairs = zip([None, *steps], steps, strict=False)
     return frozenset(

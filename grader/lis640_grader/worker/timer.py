@@ -37,16 +37,12 @@ def cpu_limit(limits: Limits) -> Iterator[None]:
         raise too_slow(limits) from None
 
 
-@contextmanager
-def memory_limit(limits: Limits) -> Iterator[None]:
-    """On Linux, makes a huge allocation raise, so that no edit of ours takes a kernel down."""
-    with ExitStack() as undo:
-        if sys.platform == "linux":
-            import resource
+def limit_memory(limits: Limits) -> None:
+    """On Linux, makes any huge allocation in this process raise from now on."""
+    if sys.platform == "linux":
+        import resource
 
-            reserved = int(Path("/proc/self/statm").read_text().split()[5]) * mmap.PAGESIZE
-            soft, hard = before = resource.getrlimit(resource.RLIMIT_DATA)
-            if soft == resource.RLIM_INFINITY:
-                undo.callback(resource.setrlimit, resource.RLIMIT_DATA, before)
-                resource.setrlimit(resource.RLIMIT_DATA, (reserved + limits.memory_mb * MB, hard))
-        yield
+        reserved = int(Path("/proc/self/statm").read_text().split()[5]) * mmap.PAGESIZE
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (reserved + limits.memory_mb * MB, hard))

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 from lis640.student.checking import exercises_named
@@ -83,7 +84,8 @@ def results_of(
     student = LiveStudent(scope)
     reached = {other for name in names if (found := student.find(name)) for other in found.reaches}
     scheme = public.scheme_for(names, sorted(reached & public.topics.keys()))
-    return scheme.grader.results(student, names)
+    with closing(student):
+        return scheme.grader.results(student, names)
 
 
 def results_for(answer: object, scope: Mapping[str, Any]) -> tuple[ExerciseResult, ...]:

@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import itertools
 import linecache
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +13,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from lis640.student.notebook.kernel_copy import KernelCopy
 from lis640_grader.edits.function import Function, functions_in
 from lis640_grader.reading import Definition
 from lis640_grader.reading.loader import is_version_of
@@ -25,15 +25,17 @@ from lis640_grader.worker.bans import forbids_import
 from lis640_grader.worker.own_code import is_library, names_in, own_functions
 from lis640_grader.worker.running import Runner
 from lis640_grader.worker.surroundings import random_state_kept
-from lis640_grader.worker.timer import cpu_limit, memory_limit
+from lis640_grader.worker.timer import cpu_limit
 from lis640_grader.worker.trials import tried
+
+_BIG = ("builtins", "torch", "numpy")  # whose classes have many methods, and none of the student's
 
 
 class LiveStudent:
     def __init__(self, names: Mapping[str, Any]) -> None:
         self._names = names
         self._files: dict[str, str] = {}  # by the place that feedback names
-        self._runners: dict[str, Runner] = {}
+        self._copies: dict[str, KernelCopy] = {}
 
     def find(self, name: str) -> Definition | None:
         if not callable(found := self._object(name)):
@@ -63,7 +65,7 @@ class LiveStudent:
         objects = [*map(self._object, plan.needs)]
         for module in plan.preload:
             import_module(module)
-        runner = self._runners[plan.id] = Runner(plan)
+        runner = Runner(plan)
 
         def attempt(setting: Setting, cases: tuple[int, ...] | None, limits: Limits) -> Attempt:
             with random_state_kept(), cpu_limit(limits), ExitStack() as undo:
@@ -74,26 +76,15 @@ class LiveStudent:
         return _placed(run, self._places(objects)), setting
 
     def tried(self, plan: Plan, trial: Trial, limits: Limits) -> Tried:
-        objects = [*map(self._object, plan.needs)]
-        own = {function: function.__code__ for function in _functions(objects)}
+        if plan.id not in self._copies:
+            objects = [*map(self._object, plan.needs)]
+            self._copies[plan.id] = KernelCopy(_Editor(plan, objects, self._places(objects)).tried)
+        found: Tried = self._copies[plan.id].ask(limits, trial)
+        return found
 
-        def restore() -> None:
-            for function, code in own.items():
-                function.__code__ = code
-
-        def load(edited: Sequence[CodeType]) -> list[Any]:
-            restore()
-            for (function, old), new in itertools.product(own.items(), edited):
-                if is_version_of(old, new):
-                    function.__code__ = new
-            return _with_bans_in_force(objects, plan.banned, bans)
-
-        with random_state_kept(), ExitStack() as undo, ExitStack() as bans:
-            undo.callback(restore)
-            with cpu_limit(limits), memory_limit(limits):
-                found = tried(self._runners[plan.id], load, trial)
-        places = self._places(objects)
-        return replace(found, runs=tuple(_placed(run, places) for run in found.runs))
+    def close(self) -> None:
+        for copy in self._copies.values():
+            copy.close()
 
     def _object(self, name: str) -> Any:
         first, *rest = name.split(".")
@@ -113,9 +104,46 @@ class LiveStudent:
         return places
 
 
+class _Editor:
+    """Puts edited code into live functions, which only a copy of the kernel may do."""
+
+    def __init__(self, plan: Plan, objects: list[Any], places: Mapping[str, str]) -> None:
+        self._runner, self._objects, self._places = Runner(plan), objects, places
+        self._own = {function: function.__code__ for function in _functions(objects)}
+
+    def tried(self, trial: Trial) -> Tried:
+        with ExitStack() as undo:
+            found = tried(self._runner, functools.partial(self._load, undo), trial)
+        return replace(found, runs=tuple(_placed(run, self._places) for run in found.runs))
+
+    def _load(self, undo: ExitStack, edited: Sequence[CodeType]) -> list[Any]:
+        for function, old in self._own.items():
+            function.__code__ = next((new for new in edited if is_version_of(old, new)), old)
+        return _with_bans_in_force(self._objects, self._runner.plan.banned, undo)
+
+
 def _functions(objects: list[Any]) -> list[FunctionType]:
-    reached = [value for found in objects for _, value in _reached(found, set())]
-    return [function for found in objects + reached for function in own_functions(found)]
+    """The student's functions that these may run, also by way of closures, modules and objects."""
+    found: dict[FunctionType, None] = {}
+    pending = list(objects)
+    for value in pending:
+        for function in (f for f in _behind(value) if f not in found):
+            found[function] = None
+            names = list(names_in(function.__code__))
+            used = [function.__globals__[name] for name in names if name in function.__globals__]
+            modules = (vars(module) for module in used if isinstance(module, ModuleType))
+            own = (space for space in modules if not is_library(space.get("__file__") or "<frozen"))
+            pending += [*used, *(space[name] for space in own for name in names if name in space)]
+            with suppress(ValueError):  # an empty cell
+                pending += [cell.cell_contents for cell in function.__closure__ or ()]
+    return list(found)
+
+
+def _behind(value: Any) -> list[FunctionType]:
+    owner = value if isinstance(value, type) else type(value)
+    getters = [member.fget for member in vars(owner).values() if isinstance(member, property)]
+    parts = [value] if owner.__module__.startswith(_BIG) else [value, owner, *getters]
+    return [function for part in parts for function in own_functions(part)]
 
 
 def _placed(run: Run, places: Mapping[str, str]) -> Run:
