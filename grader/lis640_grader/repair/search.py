@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
+from ..edits.rule import Kind
 from ..sandbox import Stopped
 from .bench import BRIEF_BUDGET, Answer, Bench
 from .findings import Change, Fault, Findings
 from .inquiry import Inquiry
-from .provable import idle_statements, provable_faults
+from .provable import provable_faults, without_effect
 from .rounds import Round, Step
 from .state import State
+from .suspects import feeders
 
 MAX_FAULTS = 3
 MAX_LEADS = 2
@@ -22,7 +25,7 @@ def search(
 ) -> Findings:
     """`known` mend other exercises that this one calls, and the `trusted` ones pass."""
     if answer.standard.key.rubric:  # each try would train a network
-        return Findings(idle_statements(answer.functions))
+        return Findings(without_effect(answer.functions))
     bench = Bench(answer)
     try:
         inquiry = Inquiry(bench, state, known, trusted)
@@ -33,7 +36,9 @@ def search(
     # Many edits stop an exception, and so free the outputs that it had kept back.
     is_proof = is_complete or not inquiry.failure
     faults = _faults(steps) if is_proof else ()
-    return Findings(faults or provable_faults(inquiry), _one_slip(steps), inquiry.ran, is_complete)
+    return Findings(
+        faults or provable_faults(inquiry), _one_edit_from_right(steps), inquiry.ran, is_complete
+    )
 
 
 def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step]:
@@ -65,18 +70,15 @@ def _faults(steps: Sequence[Step]) -> tuple[Fault, ...]:
     for step in steps:
         best = step.changes[0]
         if faults and best.overlaps(last := faults[-1].changes[0]):
-            merged = last.then(best)
-            faults[-1] = Fault(
-                last.function, tuple(merged.lines), last.kind.value, last.kind, (merged,)
-            )
+            faults[-1] = replace(faults[-1], changes=(last.then(best),))
         else:
-            faults.append(
-                Fault(best.function, tuple(best.lines), best.kind.value, best.kind, step.changes)
-            )
+            before = feeders(best) if best.kind.is_movable or best.kind is Kind.INDEX else ()
+            lines, words = tuple(best.lines), best.kind.value
+            faults.append(Fault(best.function, lines, words, best.kind, step.changes, before))
     return tuple(faults)
 
 
-def _one_slip(steps: Sequence[Step]) -> frozenset[str]:
+def _one_edit_from_right(steps: Sequence[Step]) -> frozenset[str]:
     """The outputs that take one edit of their own: no earlier edit that mended nothing."""
     pairs = zip([None, *steps], steps, strict=False)
     return frozenset(
