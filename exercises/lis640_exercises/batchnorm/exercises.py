@@ -78,7 +78,7 @@ def _backward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
         "one feature": ((5, 1), (2, 1, 2, 3), TINY),
         "equal sizes": ((3, 3), (2, 2, 2, 2), TINY),
         "more features than samples": ((3, 4), (1, 4, 1, 3), TINY),
-        "a larger batch": ((8, 2), (4, 2, 1, 1), TINY),
+        "a larger batch": ((6, 4), (6, 4, 1, 1), None),
         "a large eps": ((4, 2), (2, 2, 1, 2), 0.1),
         "a large eps and equal sizes": ((3, 3), (2, 2, 2, 2), 0.5),
         "a large eps and one feature": ((4, 1), (1, 1, 3, 2), 1.5),
@@ -86,7 +86,8 @@ def _backward_cases(draw: Draw, spatial: bool) -> Iterator[Case]:
         "a large eps and two samples": ((2, 3), (1, 3, 2, 1), 2.0),
     }.items():
         shape = images if spatial else rows
-        yield Case(label, _features(draw, shape), *_layer(draw, shape[1]), True, 0.01, eps)
+        settings = (0.01, eps) if eps else ()
+        yield Case(label, _features(draw, shape), *_layer(draw, shape[1]), True, *settings)
 
 
 @exercise(
