@@ -117,7 +117,6 @@ SLIPS = {
     "swapped": (POOL, {"kh, kw = ": "kw, kh = "}, "wrong order"),
     "a layer's argument": (LENET, {"16, 5)": "16, 5, padding=2)"}, ""),
     "an activation": (LENET, {"F.relu(self.fc1(x))": "self.fc1(x)"}, "operation is missing"),
-    "no super": (LENET, {"super().__init__()": "self.size = 1"}, "statement is missing"),
     "under except": (CAUGHT, {"w - lr": "w + lr"}, "sign"),
     "a magic inside": (CAUGHT.replace("try:", "%time pass\n    try:"), {"w - lr": "w + lr"}, ""),
     "a bare except in a loop": (WHILE.replace("i += 1", BARE), {"jump *=": "jump +="}, ""),
@@ -201,6 +200,16 @@ def test_the_students_own_log_is_not_taken_for_a_result_that_is_dropped(grade):
         "log = print\ndef sgd_step(w, grad, lr):\n    log('step')\n    return w.cos() * grad.sin()"
     )
     assert grade(source, "sgd_step").lines == ()
+
+
+def test_three_edits_are_not_one_slip(grade):
+    result = grade("def softmax_forward(s):\n    return s / s.sum()", "softmax_forward")
+    assert result.score == 0
+
+
+def test_a_forgotten_call_of_the_base_class_is_one_slip(grade):
+    result = grade(LENET.replace("        super().__init__()\n", ""), "LeNet5")
+    assert (result.score, result.lines[0].line) == (1, PREAMBLE + 5)
 
 
 def test_a_syntax_error_has_its_line(grade):

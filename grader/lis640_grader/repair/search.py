@@ -79,8 +79,9 @@ def _faults(steps: Sequence[Step]) -> tuple[Fault, ...]:
 
 
 def _one_edit_from_right(steps: Sequence[Step]) -> frozenset[str]:
-    """The outputs that take one edit of their own: no earlier edit that mended nothing."""
-    pairs = zip([None, *steps], steps, strict=False)
-    return frozenset(
-        name for last, step in pairs if not last or last.mended for name in step.mended
-    )
+    """The outputs that take one edit of their own, with none before it that mended nothing."""
+    found: dict[str, bool] = {}
+    for last, step in zip([None, *steps], steps, strict=False):
+        for name in step.mended:  # and perhaps again later, on its edges
+            found.setdefault(name, not last or bool(last.mended))
+    return frozenset(name for name, is_one_edit in found.items() if is_one_edit)
