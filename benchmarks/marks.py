@@ -56,7 +56,7 @@ def slip_marks(course, path, names, seeds, sandbox):
     text = path.read_text()
     defined = [name for name in course.listings if name.partition(".")[0] in text]
     for seed in seeds if slips else ():
-        grader = Grader(course.keys(defined, seed, {}))
+        grader = Grader(course.keys(defined, seed, {}), hurry=True)  # which changes no mark
         sandbox.prepare(grader.plans())
         for slip in slips:
             submission = submission_from_files("slip", {path.name: slip.source.encode()})

@@ -13,30 +13,29 @@ def sigmoid_forward(x):
 def sigmoid_backward(grad_out, x):
     sig = sigmoid_forward(x)
     # slip: sig = x
-    local = sig * (1 - sig)
-    return local * grad_out
-    # slip: return local
+    local_grad = sig * (1 - sig)
+    return grad_out * local_grad
+    # slip: return local_grad
 
 
 def tanh_forward(x):
-    a = torch.exp(x)
-    b = torch.exp(-x)
-    # slip: b = -torch.exp(x)
-    return (a - b) / (a + b)
-    # slip: return a - b / (a + b)
+    top = torch.exp(x) - torch.exp(-x)
+    # slip: top = torch.exp(-x) - torch.exp(x)
+    bottom = torch.exp(x) + torch.exp(-x)
+    return top / bottom
 
 
 def tanh_backward(grad_out, x):
-    t = torch.tanh(x)
-    return grad_out * (1 - t**2)
-    # slip: return grad_out * (1 - t) ** 2
-    # slip: return grad_out * (1 - t ^ 2)
+    t = tanh_forward(x)
+    # slip: t = tanh_forward(grad_out)
+    dx = grad_out * (1 - t**2)
+    # slip: dx = grad_out * (1 - t) ** 2
+    return dx
 
 
 def relu_forward(x):
-    return torch.clamp(x, min=0)
+    return torch.maximum(x, torch.zeros_like(x))
     # slip: return max(0, x)
-    # slip: return torch.clamp(x, max=0)
 
 
 def relu_backward(grad_out, x):
@@ -48,14 +47,15 @@ def relu_backward(grad_out, x):
 
 
 def leaky_relu_forward(x, alpha=0.01):
-    return torch.where(x > 0, x, x * alpha)
-    # slip: return torch.where(x > 0, x, x * 0.01)
+    leak = alpha * x
+    # slip: leak = 0.01 * x
+    return torch.where(x > 0, x, leak)
     # slip: return torch.where(x > 0, x, alpha)
 
 
 def leaky_relu_backward(grad_out, x, alpha=0.01):
     slope = torch.ones_like(x)
-    # slip: slope = torch.zeros_like(x)
     slope[x < 0] = alpha
-    # slip: slope[x < 0] = alpha * x[x < 0]
+    # slip: slope[x < 0] = -alpha
     return slope * grad_out
+    # slip: return slope * x

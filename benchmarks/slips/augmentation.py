@@ -4,18 +4,16 @@ import math
 import random
 
 import torch
+import torch.nn.functional as F
 
 
 def horizontal_flip(images, flip):
     out = images.clone()
     # slip: out = torch.zeros_like(images)
     for n in range(len(images)):
-        chosen = flip[n]
-        # slip: chosen = flip[n] is True
-        if chosen:
+        if flip[n]:
             out[n] = torch.flip(images[n], dims=[2])
             # slip: out[n] = torch.flip(images[n], dims=[1])
-            # slip: out[n] = images[n, :, :, ::-1]
     return out
 
 
@@ -24,48 +22,39 @@ def translate(images, down, right):
     moved = torch.zeros_like(images)
     # slip: moved = images.clone()
     for n in range(N):
-        dy, dx = int(down[n]), int(right[n])
         for i in range(H):
             for j in range(W):
-                old_i, old_j = i - dy, j - dx
-                # slip: old_i, old_j = i + dy, j + dx
-                inside = 0 <= old_i < H and 0 <= old_j < W
-                # slip: inside = 0 < old_i < H and 0 < old_j < W
-                if inside:
+                old_i = i - int(down[n])
+                # slip 1: old_i = i + int(down[n])
+                old_j = j - int(right[n])
+                # slip 1: old_j = j + int(right[n])
+                if 0 <= old_i < H and 0 <= old_j < W:
+                    # slip: if old_i < H and old_j < W:
                     moved[n, :, i, j] = images[n, :, old_i, old_j]
     return moved
 
 
-def get_pixel(img, r, c):
-    if r < 0 or c < 0 or r >= img.shape[1] or c >= img.shape[2]:
-        return 0
-    return img[:, r, c]
-
-
 def rotate(images, degrees):
-    H, W = images.shape[2:]
+    N, _, H, W = images.shape
     cy, cx = (H - 1) / 2, (W - 1) / 2
     # slip: cy, cx = H // 2, W // 2
-    out = torch.zeros_like(images)
-    for n, img in enumerate(images):
+    y = torch.arange(H, dtype=images.dtype).view(H, 1) - cy
+    x = torch.arange(W, dtype=images.dtype).view(1, W) - cx
+    grids = []
+    for n in range(N):
         t = math.radians(degrees[n].item())
-        for i in range(H):
-            for j in range(W):
-                y, x = i - cy, j - cx
-                row = x * math.sin(t) + y * math.cos(t) + cy
-                col = x * math.cos(t) - y * math.sin(t) + cx
-                # slip: col = x * math.cos(t) + y * math.sin(t) + cx
-                r, c = math.floor(row), math.floor(col)
-                # slip: r, c = int(row), int(col)
-                a, b = row - r, col - c
-                upper = (1 - b) * get_pixel(img, r, c) + b * get_pixel(img, r, c + 1)
-                lower = (1 - b) * get_pixel(img, r + 1, c) + b * get_pixel(img, r + 1, c + 1)
-                out[n, :, i, j] = (1 - a) * upper + a * lower
-    return out
+        # slip: t = degrees[n].item()
+        src_y = x * math.sin(t) + y * math.cos(t)
+        src_x = x * math.cos(t) - y * math.sin(t)
+        # slip: src_x = x * math.cos(t) + y * math.sin(t)
+        grids.append(torch.stack([2 * src_x / W, 2 * src_y / H], dim=-1))
+        # slip: grids.append(torch.stack([2 * src_y / H, 2 * src_x / W], dim=-1))
+    return F.grid_sample(images, torch.stack(grids), align_corners=False)
+    # slip: return F.grid_sample(images, torch.stack(grids), align_corners=True)
 
 
 def adjust_brightness(images, factors):
-    brighter = images * factors.view(-1, 1, 1, 1)
+    brighter = images * factors[:, None, None, None]
     # slip: brighter = images * factors
     brighter = brighter.clamp(0, 1)
     # slip: brighter.clamp(0, 1)
@@ -73,23 +62,26 @@ def adjust_brightness(images, factors):
 
 
 def adjust_contrast(images, factors):
-    f = factors[:, None, None, None]
-    avg = images.mean(dim=(1, 2, 3), keepdim=True)
-    # slip: avg = images.mean()
-    stretched = avg + f * (images - avg)
-    return torch.clip(stretched, 0, 1)
-    # slip: return stretched
+    results = []
+    for image, factor in zip(images, factors):
+        mean = image.mean()
+        # slip: mean = images.mean()
+        stretched = mean + factor * (image - mean)
+        # slip: stretched = factor * (image - mean)
+        results.append(torch.clip(stretched, 0, 1))
+        # slip: results.append(torch.clip(stretched, 0, 255))
+    return torch.stack(results)
 
 
 def cutout(images, size):
-    N, _, H, W = images.shape
-    result = images.clone()
-    for n in range(N):
-        top = random.randint(0, H - size)
-        # slip 1: top = random.randint(0, H - size + 1)
-        # slip 2: top = random.randint(0, H - 1)
-        left = random.randint(0, W - size)
-        # slip 1: left = random.randint(0, W - size + 1)
-        # slip 2: left = random.randint(0, W - 1)
-        result[n, :, top : top + size, left : left + size] = 0
-    return result
+    height, width = images.shape[2:]
+    # slip: width, height = images.shape[2:]
+    out = images.clone()
+    for n in range(images.shape[0]):
+        top = random.randint(0, height - size)
+        # slip 1: top = random.randint(0, height - size + 1)
+        left = random.randint(0, width - size)
+        # slip 1: left = random.randint(0, width - size + 1)
+        out[n, :, top : top + size, left : left + size] = 0
+        # slip: out[:, :, top : top + size, left : left + size] = 0
+    return out

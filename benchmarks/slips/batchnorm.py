@@ -5,37 +5,38 @@ import torch
 
 def batchnorm_forward(x, gamma, beta, running_mean, running_var, training, momentum=0.01, eps=1e-5):
     if training:
-        mu = x.mean(dim=0)
-        # slip: mu = x.mean()
+        mean = x.mean(dim=0)
+        # slip: mean = x.mean()
         var = x.var(dim=0, unbiased=False)
         # slip: var = x.var(dim=0)
-        # slip: var = x.std(dim=0, unbiased=False)
-        running_mean = (1 - momentum) * running_mean + momentum * mu
-        # slip 1: running_mean = momentum * running_mean + (1 - momentum) * mu
+        running_mean = (1 - momentum) * running_mean + momentum * mean
+        # slip 1: running_mean = momentum * running_mean + (1 - momentum) * mean
         running_var = (1 - momentum) * running_var + momentum * var
         # slip 1: running_var = momentum * running_var + (1 - momentum) * var
-        # slip: running_var = (1 - momentum) * running_mean + momentum * var
     else:
-        mu = running_mean
+        mean = running_mean
         var = running_var
-    x_hat = (x - mu) / torch.sqrt(var + eps)
+    x_hat = (x - mean) / torch.sqrt(var + eps)
+    # slip: x_hat = (x - mean) / (torch.sqrt(var) + eps)
     out = gamma * x_hat + beta
     return out, running_mean, running_var
+    # slip: return out, mean, var
 
 
 def batchnorm_backward(grad_out, x, gamma, eps=1e-5):
     centered = x - x.mean(0)
-    variance = (centered**2).mean(0)
-    std = (variance + eps) ** 0.5
-    xhat = centered / std
+    std = ((centered**2).mean(0) + eps).sqrt()
+    # slip: std = (centered**2).mean(0) + eps
+    x_hat = centered / std
     dbeta = grad_out.sum(0)
-    dgamma = (grad_out * xhat).sum(0)
+    dgamma = (grad_out * x_hat).sum(0)
     # slip: dgamma = (grad_out * x).sum(0)
     g = grad_out * gamma
     # slip: g = grad_out
-    dx = (g - g.mean(0) - xhat * (g * xhat).mean(0)) / std
-    # slip: dx = (g - g.sum(0) - xhat * (g * xhat).sum(0)) / std
-    # slip: dx = g - g.mean(0) - xhat * (g * xhat).mean(0) / std
+    through_mean = g.mean(0)
+    # slip: through_mean = g.sum(0)
+    through_var = x_hat * (g * x_hat).mean(0)
+    dx = (g - through_mean - through_var) / std
     return dx, dgamma, dbeta
 
 
@@ -44,38 +45,35 @@ def spatial_batchnorm_forward(
 ):
     N, C, H, W = x.shape
     flat = x.permute(0, 2, 3, 1).reshape(-1, C)
-    # slip 1: flat = x.reshape(-1, C)
-    # slip: flat = x.permute(0, 2, 3, 1).view(-1, C)
-    rm, rv = running_mean, running_var
-    out, rm, rv = batchnorm_forward(flat, gamma, beta, rm, rv, training, momentum, eps)
-    out = out.reshape(N, H, W, C).permute(0, 3, 1, 2)
-    # slip 1: out = out.reshape(N, C, H, W)
-    # slip: out = out.reshape(N, C, H, W)
+    # slip: flat = x.reshape(-1, C)
+    y, rm, rv = batchnorm_forward(
+        flat, gamma, beta, running_mean, running_var, training, momentum, eps
+    )
+    out = y.reshape(N, H, W, C).permute(0, 3, 1, 2)
+    # slip: out = y.reshape(N, C, H, W)
     return out, rm, rv
+    # slip: return out, running_mean, running_var
+
+
+def to_rows(images):
+    return images.permute(0, 2, 3, 1).reshape(-1, images.shape[1])
+    # slip: return images.permute(0, 2, 3, 1).view(-1, images.shape[1])
 
 
 def spatial_batchnorm_backward(grad_out, x, gamma, eps=1e-5):
-    N, C, H, W = x.shape
-    dims = (0, 2, 3)
-    count = N * H * W
-    mean = x.mean(dim=dims, keepdim=True)
-    inv_std = 1 / torch.sqrt(x.var(dim=dims, keepdim=True, correction=0) + eps)
-    # slip: inv_std = 1 / torch.sqrt(x.var(dim=dims, keepdim=True) + eps)
-    x_norm = (x - mean) * inv_std
-    dgamma = torch.sum(grad_out * x_norm, dim=dims)
-    dbeta = torch.sum(grad_out, dim=dims)
-    dnorm = grad_out * gamma.view(1, C, 1, 1)
-    # slip: dnorm = grad_out * gamma
-    term2 = dnorm.sum(dim=dims, keepdim=True) / count
-    term3 = x_norm * (dnorm * x_norm).sum(dim=dims, keepdim=True) / count
-    dx = inv_std * (dnorm - term2 - term3)
+    n, c, h, w = x.shape
+    dx, dgamma, dbeta = batchnorm_backward(to_rows(grad_out), to_rows(x), gamma, eps)
+    # slip: dx, dgamma, dbeta = batchnorm_backward(to_rows(grad_out), to_rows(x), gamma)
+    dx = dx.reshape(n, h, w, c).permute(0, 3, 1, 2)
+    # slip: dx = dx.reshape(n, h, w, c).permute(0, 2, 3, 1)
     return dx, dgamma, dbeta
 
 
 def fuse_batchnorm(w, b, gamma, beta, running_mean, running_var, eps=1e-5):
     scale = gamma / torch.sqrt(running_var + eps)
     # slip: scale = gamma / torch.sqrt(running_var)
-    w_fused = w * scale[:, None, None, None]
-    b_fused = scale * (b - running_mean) + beta
-    # slip: b_fused = b - scale * running_mean + beta
-    return w_fused, b_fused
+    fused_w = w * scale.view(-1, 1, 1, 1)
+    # slip: fused_w = w * scale.view(1, -1, 1, 1)
+    fused_b = (b - running_mean) * scale + beta
+    # slip: fused_b = b - running_mean * scale + beta
+    return fused_w, fused_b

@@ -4,51 +4,57 @@ import torch
 
 
 def pairwise_distances(x_test, x_train):
-    test_sq = (x_test**2).sum(dim=1, keepdim=True)
-    # slip: test_sq = (x_test**2).sum(dim=1)
-    train_sq = (x_train**2).sum(dim=1)
-    cross = x_test @ x_train.T
-    d2 = test_sq - 2 * cross + train_sq
-    # slip: d2 = test_sq - cross + train_sq
-    return torch.sqrt(d2)
+    n_test = x_test.shape[0]
+    n_train = x_train.shape[0]
+    dists = torch.zeros(n_test, n_train, dtype=x_test.dtype)
+    for i in range(n_test):
+        for j in range(n_train):
+            # slip: for j in range(n_test):
+            diff = x_test[i] - x_train[j]
+            total = torch.sum(diff**2)
+            # slip: total = torch.sum(diff) ** 2
+            dists[i, j] = torch.sqrt(total)
+            # slip: dists[i, j] = total
+    return dists
+    # slip: (indented)
 
 
 def nearest_neighbor(distances, y_train):
     closest = distances.argmin(dim=1)
-    # slip: closest = distances.argmax(dim=1)
+    # slip: closest = distances.argmin(dim=0)
     return y_train[closest]
     # slip: return closest
 
 
 def knn_predict(distances, y_train, k):
-    num_test = distances.shape[0]
-    y_pred = torch.zeros(num_test, dtype=torch.long)
-    for i in range(num_test):
-        idx = torch.topk(distances[i], k, largest=False).indices
-        # slip: idx = torch.topk(distances[i], k).indices
+    answers = []
+    for row in distances:
+        _, idx = torch.topk(row, k, largest=False)
+        # slip: _, idx = torch.topk(row, k)
         labels = y_train[idx]
         # slip: labels = idx
-        counts = torch.bincount(labels)
-        y_pred[i] = counts.argmax()
-        # slip: y_pred[i] = counts.max()
+        votes = torch.bincount(labels)
+        winner = votes.argmax().item()
+        # slip: winner = votes.max().item()
+        answers.append(winner)
         # slip: (dedented)
-    return y_pred
+    return torch.tensor(answers)
 
 
 def choose_k(distances, y_train, y_val, candidates):
-    accs = []
+    accuracies = []
     best_k = None
     best_acc = -1
-    ks = list(candidates)
-    # slip: ks = sorted(candidates)
-    for k in ks:
-        preds = knn_predict(distances, y_train, k)
-        acc = (preds == y_val).sum().item() / len(y_val)
-        accs.append(acc)
-        better = acc > best_acc or (acc == best_acc and k < best_k)
-        # slip: better = acc > best_acc
-        if better:
+    for k in candidates:
+        # slip: for k in sorted(candidates):
+        pred = knn_predict(distances, y_train, k)
+        acc = (pred == y_val).sum().item() / len(y_val)
+        # slip: acc = (pred == y_val).sum().item() / len(y_train)
+        accuracies.append(acc)
+        if acc > best_acc or (acc == best_acc and k < best_k):
+            # slip: if acc > best_acc:
             best_acc = acc
+            # slip: (left out)
             best_k = k
-    return best_k, accs
-    # slip: return k, accs
+    return best_k, accuracies
+    # slip: return k, accuracies

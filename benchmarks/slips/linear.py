@@ -1,74 +1,76 @@
 """Sample answers for the topic linear, with slips."""
 
 import torch
+import torch.nn.functional as F
 
 
 def linear_forward(x, w, b):
-    out = torch.mm(x, w)
-    # slip: out = torch.mm(x, w.t())
-    # slip: out = x * w
-    return out + b
+    product = torch.matmul(x, w)
+    # slip: product = torch.matmul(x, w.T)
+    return product + b
+    # slip: return product
 
 
 def linear_backward(grad_out, x, w):
     dx = grad_out.mm(w.t())
     dw = x.t().mm(grad_out)
     # slip: dw = grad_out.t().mm(x)
-    db = grad_out.sum(0)
-    # slip: db = grad_out.mean(0)
+    db = torch.sum(grad_out, 0)
+    # slip: db = torch.mean(grad_out, 0)
     return dx, dw, db
 
 
 def linear_predict(x, w, b):
-    scores = linear_forward(x, w, b)
+    scores = x @ w + b
     # slip: scores = x @ w
-    _, pred = scores.max(dim=1)
-    # slip: pred = scores.argmax()
-    return pred
-
-
-def average_loss(scores, y):
-    logp = torch.log_softmax(scores, dim=1)
-    picked = logp[torch.arange(len(y)), y]
-    return -picked.mean().item()
-    # slip: return picked.mean().item()
+    _, classes = torch.max(scores, dim=1)
+    # slip: classes, _ = torch.max(scores, dim=1)
+    return classes
 
 
 def pick_best_weights(x, y, candidates):
-    losses = [average_loss(x @ W, y) for W in candidates]
+    losses = []
+    for weights in candidates:
+        scores = x @ weights
+        log_probs = F.log_softmax(scores, dim=1)
+        # slip: log_probs = F.log_softmax(scores, dim=0)
+        picked = log_probs[range(len(y)), y]
+        # slip: picked = log_probs[:, y]
+        losses.append(-picked.mean().item())
+        # slip: losses.append(picked.mean().item())
     return losses.index(min(losses))
-    # slip: return min(losses)
 
 
 def merge_linear_layers(w1, b1, w2, b2):
     new_w = w1 @ w2
+    # slip: new_w = w2 @ w1
     new_b = b1 @ w2 + b2
     # slip: new_b = b1 + b2
-    # slip: new_b = b1 @ w2
     return new_w, new_b
 
 
 def two_layer_forward(x, w1, b1, w2, b2):
-    hidden = x @ w1 + b1
+    hidden = linear_forward(x, w1, b1)
     hidden = torch.relu(hidden)
     # slip: torch.relu(hidden)
-    scores = hidden @ w2 + b2
+    scores = linear_forward(hidden, w2, b2)
     return scores
     # slip: return torch.relu(scores)
 
 
 def two_layer_backward(grad_out, x, w1, b1, w2):
-    z1 = x @ w1 + b1
-    # slip: z1 = x @ w1
-    a1 = z1.clamp(min=0)
-    dW2 = a1.T @ grad_out
-    # slip: dW2 = z1.T @ grad_out
-    db2 = torch.sum(grad_out, dim=0)
-    da1 = grad_out @ w2.T
-    dz1 = da1 * (z1 > 0)
-    dW1 = x.T @ dz1
-    db1 = torch.sum(dz1, dim=0)
-    # slip: db1 = torch.sum(da1, dim=0)
-    dx = dz1 @ w1.T
-    return dx, dW1, db1, dW2, db2
-    # slip: return dx, dW1, dW2, db1, db2
+    z = x @ w1 + b1
+    # slip: z = x @ w1
+    h = z.clamp(min=0)
+    dw2 = h.T @ grad_out
+    # slip: dw2 = z.T @ grad_out
+    db2 = grad_out.sum(dim=0)
+    dh = grad_out @ w2.T
+    dz = dh * (z > 0)
+    # slip: dz = dh * (dh > 0)
+    dw1 = x.T @ dz
+    db1 = dz.sum(dim=0)
+    # slip: db1 = dh.sum(dim=0)
+    dx = dz @ w1.T
+    return dx, dw1, db1, dw2, db2
+    # slip: return dx, dw1, dw2, db1, db2

@@ -7,8 +7,9 @@ def softmax_forward(scores):
     biggest = scores.max(dim=1, keepdim=True).values
     # slip: biggest = scores.max()
     exps = torch.exp(scores - biggest)
+    # slip: exps = torch.exp(scores)
     totals = exps.sum(dim=1, keepdim=True)
-    # slip: totals = exps.sum()
+    # slip: totals = exps.sum(dim=1)
     return exps / totals
 
 
@@ -16,55 +17,60 @@ def cross_entropy_loss(scores, y):
     N = scores.shape[0]
     # slip: N = scores.shape[1]
     probs = softmax_forward(scores)
-    correct = probs[range(N), y]
-    # slip: correct = probs[:, y]
-    loss = -torch.log(correct).sum() / N
-    # slip: loss = torch.log(correct).sum() / N
-    # slip 1: loss = -torch.log(correct).sum()
-    # slip: loss = -torch.log(correct.sum() / N)
-    grad = probs.clone()
-    grad[range(N), y] -= 1
-    grad /= N
+    right_probs = probs[torch.arange(N), y]
+    # slip: right_probs = probs[:, y]
+    loss = -torch.log(right_probs).sum() / N
+    # slip: loss = -torch.log(right_probs.sum() / N)
+    dscores = probs.clone()
+    # slip: dscores = scores.clone()
+    dscores[torch.arange(N), y] -= 1
+    # slip: dscores[torch.arange(N), y] = -1
+    dscores /= N
     # slip: (left out)
-    # slip 1: (left out)
-    return loss, grad
+    return loss, dscores
 
 
 def svm_loss(scores, y, margin=1.0):
-    num_train, num_classes = scores.shape
+    num_samples, num_classes = scores.shape
     loss = torch.zeros((), dtype=scores.dtype)
-    ds = torch.zeros_like(scores)
-    for i in range(num_train):
-        true_score = scores[i, y[i]]
+    grad = torch.zeros_like(scores)
+    for i in range(num_samples):
+        correct = scores[i, y[i]]
         for j in range(num_classes):
-            gap = scores[i, j] - true_score + margin
-            violated = j != y[i] and gap > 0
-            # slip: violated = gap > 0
-            if violated:
-                loss += gap
-                ds[i, j] += 1
-                ds[i, y[i]] -= 1
-                # slip: (dedented)
-    return loss / num_train, ds / num_train
-    # slip: return loss / num_train, ds
+            if j == y[i]:
+                # slip: if j == i:
+                continue
+                # slip: break
+            gap = scores[i, j] - correct + margin
+            # slip: gap = scores[i, j] - correct + 1
+            if gap > 0:
+                loss = loss + gap
+                grad[i, j] += 1
+                grad[i, y[i]] -= 1
+                # slip: grad[i, y[i]] = -1
+    return loss / num_samples, grad / num_samples
+    # slip: return loss / num_samples, grad
 
 
 def binary_cross_entropy_loss(logits, y):
     p = torch.sigmoid(logits)
-    # slip: p = logits
-    each = -(y * torch.log(p) + (1 - y) * torch.log(1 - p))
+    first = y * torch.log(p)
+    second = (1 - y) * torch.log(1 - p)
+    # slip: second = (1 - y) * (1 - torch.log(p))
+    loss = -(first + second).mean()
+    # slip: loss = (-first + second).mean()
     dlogits = (p - y) / len(y)
-    # slip: dlogits = p - y
-    return each.mean(), dlogits
+    # slip: dlogits = p - y / len(y)
+    return loss, dlogits
 
 
 def binary_hinge_loss(scores, y):
-    n = y.numel()
+    n = len(scores)
     margins = 1 - y * scores
-    loss = margins.clamp(min=0).mean()
+    loss = torch.clamp(margins, min=0).mean()
+    # slip: loss = torch.clamp(margins, max=0).mean()
     active = margins > 0
     # slip: active = y * scores < 0
     dscores = -y * active / n
     # slip: dscores = y * active / n
-    # slip: dscores = -y / n
     return loss, dscores

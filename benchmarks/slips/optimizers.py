@@ -7,26 +7,29 @@ import torch
 
 def make_minibatches(x, batch_size):
     batches = []
-    starts = range(0, len(x), batch_size)
-    # slip: starts = range(math.ceil(len(x) / batch_size))
-    for start in starts:
+    start = 0
+    while start < len(x):
+        # slip: while start + batch_size <= len(x):
         batches.append(x[start : start + batch_size])
-        # slip: batches.append(x[start : start + batch_size - 1])
+        # slip: batches.append(x[start:batch_size])
+        start += batch_size
     return batches
+    # slip: (indented)
 
 
 def sgd_step(w, grad, lr):
-    step = lr * grad
-    return w - step
-    # slip: return w + step
+    new_w = w - lr * grad
+    # slip: new_w = w + lr * grad
+    return new_w
+    # slip: return w
 
 
 def momentum_step(w, grad, v, lr, rho=0.9):
-    v_new = rho * v + grad
-    w_new = w - lr * v_new
-    # slip: w_new = w - lr * v
-    return w_new, v_new
-    # slip: return w_new, v
+    new_v = rho * v + grad
+    # slip: new_v = rho * v + (1 - rho) * grad
+    new_w = w - lr * new_v
+    # slip: new_w = w - lr * v
+    return new_w, new_v
 
 
 def momentum_average_step(w, grad, v, lr, beta=0.9):
@@ -40,47 +43,48 @@ def momentum_average_step(w, grad, v, lr, beta=0.9):
 def adagrad_step(w, grad, grad_squared, lr, eps=1e-7):
     grad_squared = grad_squared + grad * grad
     # slip: grad_squared = grad * grad
-    denom = grad_squared.sqrt() + eps
-    # slip: denom = (grad_squared + eps).sqrt()
+    denom = torch.sqrt(grad_squared) + eps
+    # slip: denom = torch.sqrt(grad_squared + eps)
     return w - lr * grad / denom, grad_squared
 
 
 def rmsprop_step(w, grad, grad_squared, lr, decay=0.99, eps=1e-7):
-    cache = decay * grad_squared + (1 - decay) * grad**2
-    # slip: cache = decay * grad_squared + (1 - decay) * grad_squared
-    next_w = w - lr * grad / (torch.sqrt(cache) + eps)
-    # slip: next_w = w - lr * grad / (math.sqrt(cache) + eps)
-    return next_w, cache
+    average = decay * grad_squared + (1 - decay) * grad**2
+    # slip: average = decay * grad_squared + (1 - decay) * grad * 2
+    step = lr * grad / (average.sqrt() + eps)
+    # slip: step = lr * grad / average.sqrt() + eps
+    return w - step, average
+    # slip: return w - step, grad_squared
 
 
 def adam_uncorrected_step(w, grad, m, v, lr, beta1=0.9, beta2=0.999, eps=1e-7):
     m = beta1 * m + (1 - beta1) * grad
-    v = beta2 * v + (1 - beta2) * grad.pow(2)
-    # slip: v = beta2 * v + (1 - beta1) * grad.pow(2)
-    update = m / (v.sqrt() + eps)
-    # slip: update = grad / (v.sqrt() + eps)
-    return w - lr * update, m, v
+    v = beta2 * v + (1 - beta2) * grad**2
+    # slip: v = beta2 * v + (1 - beta1) * grad**2
+    w = w - lr * m / (torch.sqrt(v) + eps)
+    # slip: w = w - lr * m / (math.sqrt(v) + eps)
+    return w, m, v
 
 
 def adam_step(w, grad, m, v, t, lr, beta1=0.9, beta2=0.999, eps=1e-7):
     m = beta1 * m + (1 - beta1) * grad
-    v = beta2 * v + (1 - beta2) * grad**2
+    v = beta2 * v + (1 - beta2) * grad.pow(2)
     # slip: v = beta2 * v + (1 - beta2) * grad
     m_hat = m / (1 - beta1**t)
-    # slip 2: m_hat = m / (1 - beta1 ** (t + 1))
+    # slip 1: m_hat = m / (1 - beta1) ** t
     v_hat = v / (1 - beta2**t)
-    # slip 2: v_hat = v / (1 - beta2 ** (t + 1))
-    w = w - lr * m_hat / (torch.sqrt(v_hat) + eps)
-    # slip: w = w - lr * m_hat / (torch.sqrt(v) + eps)
+    # slip 1: v_hat = v / (1 - beta2) ** t
+    w = w - lr * m_hat / (v_hat.sqrt() + eps)
+    # slip: w = w - lr * m_hat / (v.sqrt() + eps)
     return w, m, v
     # slip: return w, m_hat, v_hat
 
 
 def step_decay(lr, epoch, every, factor=0.1):
-    drops = epoch // every
-    # slip: drops = epoch / every
-    return lr * factor**drops
-    # slip: return lr * factor * drops
+    cuts = epoch // every
+    # slip: cuts = epoch / every
+    return lr * factor**cuts
+    # slip: return lr * factor * cuts
 
 
 def cosine_decay(lr, epoch, total_epochs):

@@ -5,28 +5,32 @@ import torch
 
 def l1_penalty(w, strength):
     penalty = strength * w.abs().sum()
+    # slip: penalty = strength * w.sum().abs()
     dw = strength * torch.sign(w)
     # slip: dw = torch.sign(w)
-    # slip: dw = strength * torch.ones_like(w)
     return penalty, dw
 
 
 def l2_penalty(w, strength):
     squares = torch.sum(w * w)
     # slip: squares = torch.norm(w)
-    return 0.5 * strength * squares, strength * w
-    # slip: return strength * squares, strength * w
-    # slip: return 0.5 * strength * squares, 2 * strength * w
+    penalty = 0.5 * strength * squares
+    # slip: penalty = strength * squares
+    grad = strength * w
+    # slip: grad = 2 * strength * w
+    return penalty, grad
 
 
 def dropout_forward(x, p, training):
     if not training:
         return x, None
-    keep = torch.rand_like(x) >= p
-    # slip: keep = torch.rand_like(x) < p
+        # slip: return x
+    noise = torch.rand_like(x)
+    # slip: noise = torch.randn_like(x)
+    keep = noise >= p
+    # slip: keep = noise < p
     out = x * keep / (1 - p)
     # slip: out = x * keep
-    # slip: out = x * keep / p
     return out, keep
 
 
@@ -38,13 +42,13 @@ def dropblock_forward(x, p, block_size, training):
     rows = H - b + 1
     cols = W - b + 1
     gamma = p * H * W / (b * b * rows * cols)
-    # slip: gamma = p / (b * b)
+    # slip: gamma = p * H * W / (b * rows * cols)
     corners = torch.rand(N, C, rows, cols) < gamma
+    # slip: corners = torch.rand(N, C, rows, cols) < p
     mask = torch.ones_like(x)
     for n, c, i, j in corners.nonzero().tolist():
         mask[n, c, i : i + b, j : j + b] = 0
         # slip: mask[n, :, i : i + b, j : j + b] = 0
     scale = mask.numel() / mask.sum().clamp(min=1)
     # slip: scale = 1 / (1 - p)
-    # slip: scale = mask.sum() / mask.numel()
     return x * mask * scale, mask

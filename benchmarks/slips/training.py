@@ -1,5 +1,7 @@
 """Sample answers for the topic training, with slips."""
 
+import math
+
 import torch
 import torch.nn.functional as F
 from torch import nn
@@ -19,7 +21,7 @@ def train_cnn(batches, num_classes):
         nn.Linear(32, num_classes),
     )
     criterion = nn.CrossEntropyLoss()
-    opt = torch.optim.Adam(net.parameters(), lr=0.01)
+    opt = torch.optim.Adam(net.parameters(), lr=0.005)
     for images, labels in batches:
         opt.zero_grad()
         # slip: (left out)
@@ -34,10 +36,12 @@ def train_cnn(batches, num_classes):
 
 def train_step(model, optimizer, x, y):
     model.train()
+    # slip: (left out)
     optimizer.zero_grad()
     # slip: (left out)
-    logits = model(x)
-    loss = F.cross_entropy(logits, y)
+    scores = model(x)
+    # slip: scores = F.softmax(model(x), dim=1)
+    loss = F.cross_entropy(scores, y)
     loss.backward()
     optimizer.step()
     # slip: optimizer.step
@@ -48,26 +52,28 @@ def evaluate_accuracy(model, batches):
     model.eval()
     # slip: (left out)
     correct = 0
-    seen = 0
+    total = 0
     with torch.no_grad():
-        for xb, yb in batches:
-            predicted = model(xb).argmax(1)
-            correct += (predicted == yb).sum().item()
-            # slip: correct = (predicted == yb).sum().item()
-            seen += yb.size(0)
-    return correct / seen
-    # slip: return correct / len(batches)
+        for x, y in batches:
+            predicted = model(x).argmax(dim=1)
+            correct += (predicted == y).sum().item()
+            # slip: correct = (predicted == y).sum().item()
+            total += len(y)
+            # slip: total += 1
+    return correct / total
 
 
 def grid_search(validation_loss, lrs, strengths):
     best = None
-    lowest = float("inf")
+    lowest = math.inf
+    # slip: lowest = 0
     for lr in lrs:
-        for reg in strengths:
-            val = validation_loss(lr, reg)
-            if val < lowest:
-                lowest = val
+        for strength in strengths:
+            loss = validation_loss(lr, strength)
+            if loss < lowest:
+                # slip: if best is None or loss < lowest:
+                lowest = loss
                 # slip: (left out)
-                best = (lr, reg)
+                best = (lr, strength)
+                # slip: (dedented)
     return best
-    # slip: return lr, reg

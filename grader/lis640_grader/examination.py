@@ -13,10 +13,10 @@ from .judge.standard import Standard
 from .judge.verdict import Context, Verdict, share_right, verdict_on
 from .key import Key
 from .reading import Definition
-from .repair.bench import BRIEF_BUDGET, BUDGET, Answer
 from .repair.findings import Findings
 from .repair.search import search
 from .repair.state import State
+from .repair.trying import BRIEF_BUDGET, BUDGET, Repairable
 from .result import ExerciseResult, Status
 from .retrying import Merit
 from .sandbox import Limits, Stopped
@@ -46,7 +46,7 @@ class _Ran:
 
 
 class Examination:
-    """In a hurry, it looks only briefly for a line where that cannot change the mark."""
+    """One student's results. With `hurry`, a search that cannot change a mark is kept brief."""
 
     def __init__(
         self, standards: Mapping[str, Standard], limits: Limits, student: Student, hurry: bool
@@ -174,7 +174,11 @@ class Examination:
         trusted = {name for name, verdict in called.items() if verdict.result.status == "passed"}
         functions = self._student.functions(ran.plan.needs)
         return search(
-            Answer(standard, ran.plan, ran.setting, functions, tried), state, budget, known, trusted
+            Repairable(standard, ran.plan, ran.setting, functions, tried),
+            state,
+            budget,
+            known,
+            trusted,
         )
 
     def _called(self, name: str) -> dict[str, Verdict]:

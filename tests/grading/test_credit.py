@@ -494,3 +494,8 @@ def test_choosing_among_the_inputs_is_not_doing_nothing(grade):
 )
 def test_doing_nothing_earns_nothing(grade, name, source):
     assert grade(source, name).score == 0
+
+
+def test_a_mistake_in_the_state_earns_nothing_for_a_step_that_is_far_from_right(grade):
+    source = "def adam_step(w, grad, m, v, *settings):\n    return grad * 99, m, v"
+    assert grade(source, "adam_step").score == 0

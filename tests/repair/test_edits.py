@@ -13,7 +13,7 @@ import pytest
 from lis640_grader.edits.function import functions_in
 from lis640_grader.edits.scope import Scope
 from lis640_grader.edits.twins import Twins
-from lis640_grader.repair.candidates import RULES
+from lis640_grader.repair.proposals import RULES
 from lis640_grader.wire import Held
 from lis640_solutions import architectures, batchnorm, conv, losses
 

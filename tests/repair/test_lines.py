@@ -117,6 +117,7 @@ SLIPS = {
     "swapped": (POOL, {"kh, kw = ": "kw, kh = "}, "wrong order"),
     "a layer's argument": (LENET, {"16, 5)": "16, 5, padding=2)"}, ""),
     "an activation": (LENET, {"F.relu(self.fc1(x))": "self.fc1(x)"}, "operation is missing"),
+    "a copied attribute": (LENET, {"self.fc3 = ": "self.fc2 = "}, "attribute"),
     "under except": (CAUGHT, {"w - lr": "w + lr"}, "sign"),
     "a magic inside": (CAUGHT.replace("try:", "%time pass\n    try:"), {"w - lr": "w + lr"}, ""),
     "a bare except in a loop": (WHILE.replace("i += 1", BARE), {"jump *=": "jump +="}, ""),

@@ -8,11 +8,11 @@ from ..authoring.declaration import Exercise
 from ..authoring.editing import Code, Place, place_of, rebuilt, source_at, used_by
 from ..edits import calls, operators, statements, terms
 from ..edits.function import Function, functions_in
-from ..edits.rule import Edits, Kind, rule
+from ..edits.rule import EditKind, Edits, rule
 from ..edits.scope import Scope
 
 
-@rule(Kind.VARIABLE, 5.5, ast.Name)
+@rule(EditKind.VARIABLE, 5.5, ast.Name)
 def next_variables(node: ast.Name, f: Function, scope: Scope) -> Edits:
     """The one that was defined next after it: the likeliest to be confused with it."""
     defined = (name for name, line in scope.defined.items() if line < node.lineno)

@@ -4,7 +4,7 @@ import ast
 import itertools
 
 from .function import Function, insertion, together
-from .rule import VALUES, Edits, Kind, is_read, is_whole, rule
+from .rule import VALUES, EditKind, Edits, is_read, is_whole, rule
 from .scope import Scope, called
 
 REDUCTIONS = {
@@ -38,7 +38,7 @@ def _keeps_axes(call: ast.Call) -> bool:
     return any(word.arg in ("keepdim", "keepdims") for word in call.keywords)
 
 
-@rule(Kind.AXIS, 4, ast.Call)
+@rule(EditKind.AXIS, 4, ast.Call)
 def other_axes(node: ast.Call, f: Function, scope: Scope) -> Edits:
     name, subject = called(node), scope.subject(node)
     if name not in _ALONG_AXES or not subject or isinstance(node.func, ast.Name):
@@ -66,13 +66,13 @@ def other_axes(node: ast.Call, f: Function, scope: Scope) -> Edits:
                 yield together(edit, insertion(f.end(node), values), cost=0.5 + rank / 3)
 
 
-@rule(Kind.SHAPE, 4.5, ast.Call)
+@rule(EditKind.SHAPE, 4.5, ast.Call)
 def kept_axes(node: ast.Call, f: Function, scope: Scope) -> Edits:
     if called(node) in REDUCTIONS and _axis(node, scope) and not _keeps_axes(node):
         yield from with_argument(node, scope.spelt("keepdim=True", "keepdims=True"), f)
 
 
-@rule(Kind.SHAPE, 6.5, *VALUES)
+@rule(EditKind.SHAPE, 6.5, *VALUES)
 def transposes(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_read(node, f) or scope.sort(node) != "array" or scope.axes(node) == 0:
         return
@@ -93,7 +93,7 @@ def transposes(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text}.reshape({name}.shape)", 3)
 
 
-@rule(Kind.SHAPE, 6, ast.BinOp, ast.Call)
+@rule(EditKind.SHAPE, 6, ast.BinOp, ast.Call)
 def other_products(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edits:
     """Every order of a matrix product's two sides, with and without their transposes."""
     if isinstance(node, ast.Call) and called(node) in ("dot", "mm", "matmul"):
@@ -108,7 +108,7 @@ def other_products(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edi
             yield f.becomes(node, f"{left} @ {right}")
 
 
-@rule(Kind.SHAPE, 6.5, ast.Call)
+@rule(EditKind.SHAPE, 6.5, ast.Call)
 def other_layouts(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A reshape keeps the order of the numbers, where it is the axes that should move."""
     name, subject = called(node), scope.subject(node)
@@ -130,7 +130,7 @@ def other_layouts(node: ast.Call, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text}.reshape({shape})", 1.5)
 
 
-@rule(Kind.INDEX, 6.5, ast.Slice)
+@rule(EditKind.INDEX, 6.5, ast.Slice)
 def other_slices(node: ast.Slice, f: Function, scope: Scope) -> Edits:
     lower, upper = (f.text(end) if end else "" for end in (node.lower, node.upper))
     if lower and upper:
@@ -148,7 +148,7 @@ def other_slices(node: ast.Slice, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, name, 3)
 
 
-@rule(Kind.INDEX, 7, ast.Subscript)
+@rule(EditKind.INDEX, 7, ast.Subscript)
 def other_indices(node: ast.Subscript, f: Function, scope: Scope) -> Edits:
     """One more axis in the brackets, or one fewer."""
     if scope.sort(node.value) != "array":
@@ -167,7 +167,7 @@ def other_indices(node: ast.Subscript, f: Function, scope: Scope) -> Edits:
         yield f.becomes(parts[0], rows)
 
 
-@rule(Kind.INDEX, 7.5, ast.Name, ast.Call, ast.Attribute)
+@rule(EditKind.INDEX, 7.5, ast.Name, ast.Call, ast.Attribute)
 def missing_indices(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_read(node, f) or isinstance(f.parents[node], ast.Subscript):
         return

@@ -5,7 +5,7 @@ import difflib
 
 from .arrays import with_argument
 from .function import Edit, Function, Splice, insertion
-from .rule import Edits, Kind, rule
+from .rule import EditKind, Edits, rule
 from .scope import NUMBERS, Scope, called
 
 _PAIRS = "sum:mean max:min amax:amin argmax:argmin maximum:minimum exp:log sin:cos var:std"
@@ -50,13 +50,13 @@ def _renamed(node: ast.Attribute | ast.Name, name: str, f: Function, cost: float
     return Edit((Splice(f.end(node) - len(old), f.end(node), name),), cost)
 
 
-@rule(Kind.FUNCTION, 5.5, ast.Attribute)
+@rule(EditKind.FUNCTION, 5.5, ast.Attribute)
 def opposite_functions(node: ast.Attribute, f: Function, _: Scope) -> Edits:
     if node.attr in _OPPOSITES:
         yield _renamed(node, _OPPOSITES[node.attr], f)
 
 
-@rule(Kind.FUNCTION, 7, ast.Attribute, ast.Name)
+@rule(EditKind.FUNCTION, 7, ast.Attribute, ast.Name)
 def similar_functions(node: ast.Attribute | ast.Name, f: Function, scope: Scope) -> Edits:
     name = node.attr if isinstance(node, ast.Attribute) else node.id
     if isinstance(node, ast.Name):
@@ -67,19 +67,19 @@ def similar_functions(node: ast.Attribute | ast.Name, f: Function, scope: Scope)
         yield _renamed(node, other, f, rank / 2)
 
 
-@rule(Kind.FUNCTION, 3.5, ast.Attribute)
+@rule(EditKind.FUNCTION, 3.5, ast.Attribute)
 def similar_layers(node: ast.Attribute, f: Function, scope: Scope) -> Edits:
     if node.attr[:1].isupper() or node.attr.endswith("2d"):
         yield from similar_functions.edits(node, f, scope)
 
 
-@rule(Kind.ARGUMENT, 4, ast.keyword)
+@rule(EditKind.ARGUMENT, 4, ast.keyword)
 def flipped_options(node: ast.keyword, f: Function, _: Scope) -> Edits:
     if isinstance(node.value, ast.Constant) and isinstance(node.value.value, bool):
         yield f.becomes(node.value, str(not node.value.value))
 
 
-@rule(Kind.ARGUMENT, 6, ast.Call)
+@rule(EditKind.ARGUMENT, 6, ast.Call)
 def other_signatures(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A shape that should be one tuple, and a range that should skip or run backwards."""
     texts = ", ".join(map(f.text, node.args))
@@ -93,14 +93,14 @@ def other_signatures(node: ast.Call, f: Function, scope: Scope) -> Edits:
         )
 
 
-@rule(Kind.ARGUMENT, 4.5, ast.Name)
+@rule(EditKind.ARGUMENT, 4.5, ast.Name)
 def repeated_strides(node: ast.Name, f: Function, scope: Scope) -> Edits:
     """A block's stride belongs to one of its layers."""
     if "stride" in node.id and isinstance(f.parents[node], ast.Call | ast.keyword):
         yield f.becomes(node, "1")
 
 
-@rule(Kind.FUNCTION, 9, ast.Attribute)
+@rule(EditKind.FUNCTION, 9, ast.Attribute)
 def misspelt_functions(node: ast.Attribute, f: Function, _: Scope) -> Edits:
     known = {name for family in _ALIKE for name in family} | {"Conv2d", "Linear", "flatten"}
     for other in (
@@ -109,7 +109,7 @@ def misspelt_functions(node: ast.Attribute, f: Function, _: Scope) -> Edits:
         yield _renamed(node, other, f)
 
 
-@rule(Kind.ARGUMENT, 3, ast.Call)
+@rule(EditKind.ARGUMENT, 3, ast.Call)
 def added_options(node: ast.Call, f: Function, scope: Scope) -> Edits:
     name, given = called(node), {word.arg for word in node.keywords}
     options = [
@@ -126,7 +126,7 @@ def added_options(node: ast.Call, f: Function, scope: Scope) -> Edits:
             )
 
 
-@rule(Kind.ARGUMENT, 5.5, ast.Call)
+@rule(EditKind.ARGUMENT, 5.5, ast.Call)
 def passed_variables(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A setting that is never handed on, so that its default is used."""
     unused = scope.unused(node)
@@ -137,7 +137,7 @@ def passed_variables(node: ast.Call, f: Function, scope: Scope) -> Edits:
             yield from with_argument(node, name, f, cost + 0.5) if not node.keywords else ()
 
 
-@rule(Kind.ARGUMENT, 4.5, ast.Call)
+@rule(EditKind.ARGUMENT, 4.5, ast.Call)
 def misplaced_arguments(node: ast.Call, f: Function, _: Scope) -> Edits:
     """A value by position that was meant for a later parameter, or one under the wrong keyword."""
     name = called(node)
@@ -153,7 +153,7 @@ def misplaced_arguments(node: ast.Call, f: Function, _: Scope) -> Edits:
                 yield Edit((Splice(start, start + len(old), other),), 2)
 
 
-@rule(Kind.ARGUMENT, 7.5, ast.Call, ast.Tuple, ast.List)
+@rule(EditKind.ARGUMENT, 7.5, ast.Call, ast.Tuple, ast.List)
 def dropped_arguments(node: ast.Call | ast.Tuple | ast.List, f: Function, _: Scope) -> Edits:
     items = [*node.args, *node.keywords] if isinstance(node, ast.Call) else node.elts
     items = sorted(items, key=f.start)
@@ -165,7 +165,7 @@ def dropped_arguments(node: ast.Call | ast.Tuple | ast.List, f: Function, _: Sco
         yield f.becomes(items[0], "", 2)
 
 
-@rule(Kind.OPERATION, 5.5, ast.Call)
+@rule(EditKind.OPERATION, 5.5, ast.Call)
 def added_layers(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """After one layer of a `Sequential`, another that it has elsewhere or that any may lack."""
     container = f.parents[node]

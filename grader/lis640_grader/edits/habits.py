@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from .function import Edit, Function, insertion, together
-from .rule import VALUES, Edits, Kind, is_read, is_whole, placement, rule
+from .rule import VALUES, EditKind, Edits, is_read, is_whole, placement, rule
 from .scope import Scope, called
 
 _WEIGHT = re.compile(r"(^|[.'])w\w*\W*$", re.IGNORECASE)  # `W1`, `self.w` or `params['W1']`
@@ -17,7 +17,7 @@ def _calls(f: Function, *names: str) -> list[ast.Call]:
     return [node for node in f.parents if isinstance(node, ast.Call) and called(node) in names]
 
 
-@rule(Kind.TERM, 2.5, ast.Call, ast.BinOp)
+@rule(EditKind.TERM, 2.5, ast.Call, ast.BinOp)
 def epsilons(node: ast.Call | ast.BinOp, f: Function, scope: Scope) -> Edits:
     for eps in [name for name in scope.variables(node, "float") if "eps" in name.lower()][:1]:
         if eps in f.text(node):
@@ -33,7 +33,7 @@ def epsilons(node: ast.Call | ast.BinOp, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node.right, f"({f.text(node.right)} + {eps}) ** 0.5", 2)
 
 
-@rule(Kind.TERM, 3, ast.Call)
+@rule(EditKind.TERM, 3, ast.Call)
 def row_maxima(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """What keeps a softmax from overflowing."""
     if called(node) != "exp" or not (scores := scope.subject(node)):
@@ -55,7 +55,7 @@ def row_maxima(node: ast.Call, f: Function, scope: Scope) -> Edits:
             yield insertion(f.end(statement), f"; {shift}", cost + 0.25)
 
 
-@rule(Kind.TERM, 4.5, ast.Assign, ast.AugAssign, ast.Return)
+@rule(EditKind.TERM, 4.5, ast.Assign, ast.AugAssign, ast.Return)
 def penalties(node: ast.Assign | ast.AugAssign | ast.Return, f: Function, scope: Scope) -> Edits:
     """A weight penalty, or its gradient."""
     floats = scope.variables(node, "float")
@@ -77,7 +77,7 @@ def penalties(node: ast.Assign | ast.AugAssign | ast.Return, f: Function, scope:
                     yield f.becomes(value, f"{f.text(value)} + {term}", extra + placement(value, f))
 
 
-@rule(Kind.FACTOR, 4.5, ast.AugAssign)
+@rule(EditKind.FACTOR, 4.5, ast.AugAssign)
 def missing_averages(node: ast.AugAssign, f: Function, scope: Scope) -> Edits:
     """A sum that is never divided by the count, before more is added to it."""
     divisions = (n for n in f.parents if isinstance(getattr(n, "op", None), ast.Div))
@@ -87,7 +87,7 @@ def missing_averages(node: ast.AugAssign, f: Function, scope: Scope) -> Edits:
         yield insertion(f.start(node), f"{f.text(node.target)} /= {count}; ")
 
 
-@rule(Kind.FACTOR, 4.5, ast.Assign, ast.AugAssign, ast.Return)
+@rule(EditKind.FACTOR, 4.5, ast.Assign, ast.AugAssign, ast.Return)
 def bias_corrections(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     """Divides each running average that a statement uses by its own `1 - rate ** t`."""
     rates = dict(_running_averages(node, f, scope))
@@ -105,18 +105,28 @@ def bias_corrections(node: ast.stmt, f: Function, scope: Scope) -> Edits:
 
 
 def _running_averages(before: ast.stmt, f: Function, scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each variable that is made with a `1 - rate`, and that rate."""
     for made in (n for n in f.parents if isinstance(n, ast.Assign | ast.Expr)):
-        if made.lineno < before.lineno:
-            target = made.targets[0] if isinstance(made, ast.Assign) else made.value
-            while isinstance(target, ast.Call):  # `m.mul_(rate).add_(...)`
-                target = getattr(target.func, "value", target.func)
-            for part in ast.walk(made.value) if scope.path(target) else ():
+        targets = made.targets[0] if isinstance(made, ast.Assign) else made.value
+        while isinstance(targets, ast.Call):  # `m.mul_(rate).add_(...)`
+            targets = getattr(targets.func, "value", targets.func)
+        sides = (getattr(side, "elts", [side]) for side in (targets, made.value))
+        for target, value in zip(*sides, strict=False) if made.lineno < before.lineno else ():
+            for part in ast.walk(value) if scope.path(target) else ():
                 match part:
                     case ast.BinOp(ast.Constant(1), ast.Sub(), rate) if scope.path(rate):
                         yield scope.path(target), scope.path(rate)
 
 
-@rule(Kind.SHAPE, 2, ast.Call)
+@rule(EditKind.OPERATION, 3, ast.Assign)
+def unregistered_layers(node: ast.Assign, f: Function, scope: Scope) -> Edits:
+    """A module does not see the layers in a plain list."""
+    is_attribute = scope.path(node.targets[0]).startswith("self.")
+    if is_attribute and scope.reads["nn"] and scope.sort(node.value) == "other":
+        yield f.becomes(node.value, f"nn.ModuleList({f.text(node.value)})")
+
+
+@rule(EditKind.SHAPE, 2, ast.Call)
 def moved_channels(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """Reshapes to rows of channels and back, which forget to move the channel axis."""
     images = scope.subject(node)
@@ -133,7 +143,7 @@ def moved_channels(node: ast.Call, f: Function, scope: Scope) -> Edits:
             yield together(rows, f.becomes(back, restored))
 
 
-@rule(Kind.INDEX, 2, ast.Slice)
+@rule(EditKind.INDEX, 2, ast.Slice)
 def crops(node: ast.Slice, f: Function, scope: Scope) -> Edits:
     """`p:-p` is empty when p is 0, and `1:-1` takes a padding of 1 for granted."""
     match node.upper:
@@ -147,7 +157,7 @@ def crops(node: ast.Slice, f: Function, scope: Scope) -> Edits:
                 yield f.becomes(node, f"{name}:{name} + {size}", 3)
 
 
-@rule(Kind.INDEX, 5, ast.Call)
+@rule(EditKind.INDEX, 5, ast.Call)
 def last_windows(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A loop over the starts of windows must stop while a whole one still fits."""
     if called(node) == "range" and len(node.args) == 3:
@@ -155,7 +165,7 @@ def last_windows(node: ast.Call, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node.args[1], f"{f.text(node.args[1])} - {size} + 1")
 
 
-@rule(Kind.OPERATION, 3, ast.Call)
+@rule(EditKind.OPERATION, 3, ast.Call)
 def unsorted_votes(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A tie goes to whichever label comes first."""
     has_key = any(word.arg == "key" for word in node.keywords)
@@ -163,7 +173,7 @@ def unsorted_votes(node: ast.Call, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node.args[0], f"sorted({f.text(node.args[0])})")
 
 
-@rule(Kind.FUNCTION, 3, ast.Call, ast.IfExp, ast.Subscript, ast.BoolOp, ast.Attribute)
+@rule(EditKind.FUNCTION, 3, ast.Call, ast.IfExp, ast.Subscript, ast.BoolOp, ast.Attribute)
 def other_libraries(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """What works on a number, a list or another library's array, and not on this."""
     match node:
@@ -198,14 +208,14 @@ def other_libraries(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, f"{f.operand(owner)}[{f.text(index)[:-2]}].flip(-1)")
 
 
-@rule(Kind.ARGUMENT, 3, ast.Call)
+@rule(EditKind.ARGUMENT, 3, ast.Call)
 def classes_as_functions(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """`nn.ReLU(x)` for `nn.ReLU()(x)`."""
     if called(node)[:1].isupper() and node.args and scope.sort(node.args[0]) == "array":
         yield insertion(f.end(node.func), "()")
 
 
-@rule(Kind.ARGUMENT, 5, ast.Call)
+@rule(EditKind.ARGUMENT, 5, ast.Call)
 def usual_arguments(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """Padding on all four sides, and angles in radians."""
     if called(node) == "pad" and node.args[1:]:
@@ -221,21 +231,21 @@ def usual_arguments(node: ast.Call, f: Function, scope: Scope) -> Edits:
             yield together(*(f.becomes(a, f"{f.operand(a)} * {math.pi / 180}") for a in chosen))
 
 
-@rule(Kind.FUNCTION, 4.5, ast.Call)
+@rule(EditKind.FUNCTION, 4.5, ast.Call)
 def other_starts(node: ast.Call, f: Function, scope: Scope) -> Edits:
     """A result that starts as a copy of an input, where it should start from zeros."""
     if called(node) in ("clone", "copy") and is_whole(node, f) and (inner := scope.subject(node)):
         yield f.becomes(node, f"0 * {f.operand(inner)}")
 
 
-@rule(Kind.TERM, 5, *VALUES)
+@rule(EditKind.TERM, 5, *VALUES)
 def scale_and_shift(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if is_whole(node, f) and scope.sort(node) == "array":
         for scale, shift in itertools.permutations(scope.unused(node, "array")[:3], 2):
             yield f.becomes(node, f"{scale} * {f.operand(node)} + {shift}")
 
 
-@rule(Kind.RETURN, 7, ast.Return)
+@rule(EditKind.RETURN, 7, ast.Return)
 def missing_results(node: ast.Return, f: Function, scope: Scope) -> Iterator[Edit]:
     """Such as the None that a backward pass owes to an argument without a gradient."""
     for rank, name in enumerate(["None", *scope.unused(node)[:4]]) if node.value else ():

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 
 from .function import Edit, Function, Splice, insertion, together
-from .rule import VALUES, Edits, Kind, is_read, is_whole, rule
+from .rule import VALUES, EditKind, Edits, is_read, is_whole, rule
 from .scope import NUMBERS, Scope, called
 
 _SIGNS = {"+": "-", "-": "+"}
@@ -35,7 +35,7 @@ def _written(old: Splice, *texts: str | None, step: float = 0.5) -> Edits:
         yield Edit((old._replace(text=text),), rank * step)
 
 
-@rule(Kind.SIGN, 5, ast.BinOp, ast.AugAssign, ast.UnaryOp)
+@rule(EditKind.SIGN, 5, ast.BinOp, ast.AugAssign, ast.UnaryOp)
 def flipped_signs(node: ast.BinOp | ast.AugAssign | ast.UnaryOp, f: Function, _: Scope) -> Edits:
     if isinstance(node, ast.UnaryOp):
         yield f.becomes(node, f.text(node.operand))
@@ -44,7 +44,7 @@ def flipped_signs(node: ast.BinOp | ast.AugAssign | ast.UnaryOp, f: Function, _:
         yield from _written(old, _SIGNS.get(old.text))
 
 
-@rule(Kind.SIGN, 6, *VALUES)
+@rule(EditKind.SIGN, 6, *VALUES)
 def negations(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if isinstance(node, ast.UnaryOp) and isinstance(call := node.operand, ast.Call) and call.args:
         inside = f.becomes(call.args[0], f"-{f.operand(call.args[0])}")
@@ -62,13 +62,13 @@ def negations(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield insertion(f.start(node), "-", 1)
 
 
-@rule(Kind.OPERATOR, 5.5, ast.BinOp, ast.AugAssign)
+@rule(EditKind.OPERATOR, 5.5, ast.BinOp, ast.AugAssign)
 def inverse_operators(node: ast.BinOp | ast.AugAssign, f: Function, _: Scope) -> Edits:
     old = _operator(node, f)
     yield from _written(old, _INVERSES.get(old.text))
 
 
-@rule(Kind.OPERATOR, 5.5, ast.BinOp, ast.AugAssign)
+@rule(EditKind.OPERATOR, 5.5, ast.BinOp, ast.AugAssign)
 def confused_operators(node: ast.BinOp | ast.AugAssign, f: Function, scope: Scope) -> Edits:
     old, right = _operator(node, f), node.right if isinstance(node, ast.BinOp) else node.value
     # A power of two whole numbers can take for ever, and cannot be interrupted.
@@ -80,20 +80,20 @@ def confused_operators(node: ast.BinOp | ast.AugAssign, f: Function, scope: Scop
         yield f.becomes(node, f"-(-{f.operand(node.left)} // {f.operand(right)})", 3)
 
 
-@rule(Kind.OPERATOR, 7, ast.Call)
+@rule(EditKind.OPERATOR, 7, ast.Call)
 def elementwise_products(node: ast.Call, f: Function, scope: Scope) -> Edits:
     subject, others = scope.subject(node), scope.options(node)
     if called(node) in ("dot", "mm", "matmul") and subject and others:
         yield f.becomes(node, f"{f.operand(subject)} * {f.operand(others[0])}")
 
 
-@rule(Kind.COMPARISON, 4.5, ast.Compare)
+@rule(EditKind.COMPARISON, 4.5, ast.Compare)
 def opposite_comparisons(node: ast.Compare, f: Function, _: Scope) -> Edits:
     old = _operator(node, f)
     yield from _written(old, _OPPOSITES.get(old.text))
 
 
-@rule(Kind.COMPARISON, 4.5, ast.UnaryOp, ast.Compare)
+@rule(EditKind.COMPARISON, 4.5, ast.UnaryOp, ast.Compare)
 def nearby_conditions(node: ast.UnaryOp | ast.Compare, f: Function, _: Scope) -> Edits:
     if isinstance(node, ast.Compare):
         old = _operator(node, f)
@@ -102,14 +102,14 @@ def nearby_conditions(node: ast.UnaryOp | ast.Compare, f: Function, _: Scope) ->
         yield f.becomes(node, f.text(node.operand))
 
 
-@rule(Kind.COMPARISON, 3.5, ast.BoolOp)
+@rule(EditKind.COMPARISON, 3.5, ast.BoolOp)
 def other_conjunctions(node: ast.BoolOp, f: Function, _: Scope) -> Edits:
     word = " or " if isinstance(node.op, ast.And) else " and "
     yield f.becomes(node, word.join(map(f.text, node.values)))
     yield from (f.becomes(node, f.text(value), 2) for value in node.values)
 
 
-@rule(Kind.COMPARISON, 7.5, ast.Compare, ast.If, ast.IfExp)
+@rule(EditKind.COMPARISON, 7.5, ast.Compare, ast.If, ast.IfExp)
 def other_conditions(node: ast.expr | ast.If, f: Function, scope: Scope) -> Edits:
     match node:
         case ast.Compare():
@@ -124,12 +124,12 @@ def other_conditions(node: ast.expr | ast.If, f: Function, scope: Scope) -> Edit
                 yield f.becomes(test, f"{f.text(test)} or {name} != 1", 6)
 
 
-@rule(Kind.UPDATE, 5.5, ast.AugAssign)
+@rule(EditKind.UPDATE, 5.5, ast.AugAssign)
 def overwrites(node: ast.AugAssign, f: Function, _: Scope) -> Edits:
     yield from _written(f.operator_after(node.target), "=")
 
 
-@rule(Kind.UPDATE, 3, ast.Assign)
+@rule(EditKind.UPDATE, 3, ast.Assign)
 def accumulations(node: ast.Assign, f: Function, scope: Scope) -> Edits:
     target = node.targets[0]
     is_new = isinstance(target, ast.Name) and scope.defined.get(target.id) == node.lineno
@@ -139,7 +139,7 @@ def accumulations(node: ast.Assign, f: Function, scope: Scope) -> Edits:
             yield edit._replace(cost=edit.cost if in_loop else edit.cost + 3)
 
 
-@rule(Kind.ORDER, 5.5, ast.BinOp, ast.IfExp)
+@rule(EditKind.ORDER, 5.5, ast.BinOp, ast.IfExp)
 def swapped_operands(node: ast.BinOp | ast.IfExp, f: Function, _: Scope) -> Edits:
     if isinstance(node, ast.IfExp):
         yield f.exchanged(node.body, node.orelse)
@@ -164,7 +164,7 @@ def _chain(node: ast.expr, f: Function) -> Iterator[ast.BinOp | ast.Compare]:
         yield from () if f.is_bracketed(right) else _chain(right, f)
 
 
-@rule(Kind.BRACKETS, 5, ast.BinOp, ast.Compare)
+@rule(EditKind.BRACKETS, 5, ast.BinOp, ast.Compare)
 def brackets(node: ast.BinOp | ast.Compare, f: Function, _: Scope) -> Edits:
     parent = f.parents[node]
     if isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute) and f.is_bracketed(node):
@@ -188,7 +188,7 @@ def brackets(node: ast.BinOp | ast.Compare, f: Function, _: Scope) -> Edits:
         yield together(*itertools.starmap(insertion, sides), cost=1)
 
 
-@rule(Kind.BRACKETS, 3.5, ast.BinOp, ast.Call)
+@rule(EditKind.BRACKETS, 3.5, ast.BinOp, ast.Call)
 def moved_brackets(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edits:
     """Between `sqrt(v) + eps` and `sqrt(v + eps)`, and the like."""
     if isinstance(node, ast.Call):
@@ -225,7 +225,7 @@ def moved_brackets(node: ast.BinOp | ast.Call, f: Function, scope: Scope) -> Edi
         yield together(Edit((Splice(f.start(node), op.end, ""),)), joined, cost=1)
 
 
-@rule(Kind.NUMBER, 4.5, ast.Constant)
+@rule(EditKind.NUMBER, 4.5, ast.Constant)
 def nearby_numbers(node: ast.Constant, f: Function, _: Scope) -> Edits:
     match node.value:
         case bool(value):
@@ -236,7 +236,7 @@ def nearby_numbers(node: ast.Constant, f: Function, _: Scope) -> Edits:
             yield f.becomes(node, str(value / 2 if value >= 0.01 else 0.1), 1)
 
 
-@rule(Kind.NUMBER, 8.5, ast.Constant)
+@rule(EditKind.NUMBER, 8.5, ast.Constant)
 def other_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
     if scope.sort(node) not in NUMBERS or not isinstance(value := node.value, int | float):
         return
@@ -249,7 +249,7 @@ def other_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
     yield from (f.becomes(node, f"float('{sign}inf')", 1) for sign in ("-", ""))
 
 
-@rule(Kind.NUMBER, 4, ast.Constant, ast.BinOp)
+@rule(EditKind.NUMBER, 4, ast.Constant, ast.BinOp)
 def known_numbers(node: ast.Constant | ast.BinOp, f: Function, scope: Scope) -> Edits:
     if scope.numbers and scope.sort(node) in NUMBERS:
         value = getattr(node, "value", None)

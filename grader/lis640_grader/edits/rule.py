@@ -14,7 +14,7 @@ Edits = Iterator[Edit]
 Generate = Callable[[Any, Function, Scope], Edits]
 
 
-class Kind(Enum):
+class EditKind(Enum):
     """What a student is told of the fault that such an edit mends. It never gives the edit away."""
 
     SIGN = "a sign is wrong"
@@ -47,25 +47,38 @@ class Kind(Enum):
     @cached_property
     def adds_work(self) -> bool:
         """Whether the edit does some of the exercise, which an idle answer must not be paid for."""
-        return self in (Kind.FACTOR, Kind.TERM, Kind.OPERATION, Kind.STATEMENT, Kind.FUNCTION)
+        return self in (
+            EditKind.FACTOR,
+            EditKind.TERM,
+            EditKind.OPERATION,
+            EditKind.STATEMENT,
+            EditKind.FUNCTION,
+        )
 
     @cached_property
     def is_movable(self) -> bool:
         """Whether such an edit can make up for a fault on another line."""
-        others = Kind.SIGN, Kind.EXTRA, Kind.OPERATOR, Kind.NUMBER, Kind.SHAPE, Kind.VARIABLE
-        return self.adds_work or self in (*others, Kind.ORDER, Kind.COMPARISON)
+        others = (
+            EditKind.SIGN,
+            EditKind.EXTRA,
+            EditKind.OPERATOR,
+            EditKind.NUMBER,
+            EditKind.SHAPE,
+            EditKind.VARIABLE,
+        )
+        return self.adds_work or self in (*others, EditKind.ORDER, EditKind.COMPARISON)
 
 
 @dataclass(frozen=True)
-class Rule:
-    kind: Kind
+class EditRule:
+    kind: EditKind
     cost: float  # of its likeliest edit
     nodes: tuple[type[ast.AST], ...]
     edits: Generate
 
 
-def rule(kind: Kind, cost: float, *nodes: type[ast.AST]) -> Callable[[Generate], Rule]:
-    return lambda edits: Rule(kind, cost, nodes, edits)
+def rule(kind: EditKind, cost: float, *nodes: type[ast.AST]) -> Callable[[Generate], EditRule]:
+    return lambda edits: EditRule(kind, cost, nodes, edits)
 
 
 # The expressions that stand for a number or an array.

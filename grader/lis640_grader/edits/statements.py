@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from .function import Edit, Function, Splice, insertion, together
-from .rule import Edits, Kind, rule
+from .rule import EditKind, Edits, rule
 from .scope import Scope, called
 
 SIMPLE = ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break
@@ -34,19 +34,19 @@ def _shifted(nodes: list[ast.stmt], column: int, f: Function, cost: float = 0) -
     return Edit(tuple(Splice(start, start + old, indent) for start in starts), cost)
 
 
-def lack_of_effect(node: ast.stmt) -> Kind | None:
+def lack_of_effect(node: ast.stmt) -> EditKind | None:
     """The fault of a statement that cannot do what it was plainly written for."""
     match node:
         case ast.Expr(ast.Attribute(_, name)) if name in _ACTIONS:
-            return Kind.NEVER_CALLED
+            return EditKind.NEVER_CALLED
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), name), args, words)):
             is_pure = name in (_WITHOUT_EFFECT if owner in ("F", "torch", "np") else _PURE_METHODS)
             in_place = len(args) > 1 or any(word.arg in ("inplace", "out") for word in words)
-            return Kind.NOT_KEPT if is_pure and owner != "self" and not in_place else None
+            return EditKind.NOT_KEPT if is_pure and owner != "self" and not in_place else None
     return None
 
 
-@rule(Kind.NEVER_CALLED, 1, ast.Attribute)
+@rule(EditKind.NEVER_CALLED, 1, ast.Attribute)
 def calls_never_made(node: ast.Attribute, f: Function, _: Scope) -> Edits:
     parent, is_class = f.parents[node], node.attr[:1].isupper() and node.attr != "T"
     is_method = is_class or node.attr in _ACTIONS | _WITHOUT_EFFECT | _METHODS
@@ -54,7 +54,7 @@ def calls_never_made(node: ast.Attribute, f: Function, _: Scope) -> Edits:
         yield insertion(f.end(node), "()")
 
 
-@rule(Kind.NOT_KEPT, 1, ast.Expr)
+@rule(EditKind.NOT_KEPT, 1, ast.Expr)
 def results_not_kept(node: ast.Expr, f: Function, scope: Scope) -> Edits:
     value = node.value
     if isinstance(value, ast.Compare) and isinstance(value.ops[0], ast.Eq):
@@ -68,7 +68,7 @@ def results_not_kept(node: ast.Expr, f: Function, scope: Scope) -> Edits:
             yield insertion(f.start(node), f"{name} = ", cost if name in used else cost + 3)
 
 
-@rule(Kind.RETURN, 2, *SIMPLE, *_BLOCKS)
+@rule(EditKind.RETURN, 2, *SIMPLE, *_BLOCKS)
 def missing_returns(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     if isinstance(node, ast.Return) and not node.value:
         yield from (f.becomes(node, f"return {name}") for name in scope.variables(node)[:6])
@@ -85,7 +85,7 @@ def missing_returns(node: ast.stmt, f: Function, scope: Scope) -> Edits:
             yield insertion(f.end(node), f"\n{indent}return {name}", rank / 2)
 
 
-@rule(Kind.INDENTATION, 4.5, *SIMPLE, *_BLOCKS)
+@rule(EditKind.INDENTATION, 4.5, *SIMPLE, *_BLOCKS)
 def indentations(node: ast.stmt, f: Function, _: Scope) -> Edits:
     block = _block(node, f)
     at, outer = block.index(node), f.parents[node]
@@ -101,7 +101,7 @@ def indentations(node: ast.stmt, f: Function, _: Scope) -> Edits:
         cost += 1
 
 
-@rule(Kind.MISPLACED, 8.5, *SIMPLE)
+@rule(EditKind.MISPLACED, 8.5, *SIMPLE)
 def moved_statements(node: ast.stmt, f: Function, _: Scope) -> Edits:
     """To before or after another one nearby, which may be in or out of a loop."""
     others: list[ast.stmt] = sorted((n for n in f.parents if isinstance(n, SIMPLE)), key=f.start)
@@ -115,13 +115,13 @@ def moved_statements(node: ast.stmt, f: Function, _: Scope) -> Edits:
             yield together(gone, insertion(f.end(other), f"; {f.text(node)}"), cost=cost)
 
 
-@rule(Kind.EXTRA, 6, ast.Expr)
+@rule(EditKind.EXTRA, 6, ast.Expr)
 def dropped_calls(node: ast.Expr, f: Function, _: Scope) -> Edits:
     if isinstance(node.value, ast.Call):
         yield f.becomes(node, "pass")
 
 
-@rule(Kind.EXTRA, 6.5, ast.Assign, ast.AugAssign, ast.Break, ast.Continue, ast.Assert, ast.If)
+@rule(EditKind.EXTRA, 6.5, ast.Assign, ast.AugAssign, ast.Break, ast.Continue, ast.Assert, ast.If)
 def dropped_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     match node:
         case ast.If(test):
@@ -134,7 +134,7 @@ def dropped_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, "pass")
 
 
-@rule(Kind.STATEMENT, 5.5, *SIMPLE)
+@rule(EditKind.STATEMENT, 5.5, *SIMPLE)
 def missing_statements(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     def actions(names: list[str], *methods: str) -> list[str]:
         steps = [f"{name}.{method}" for name in names for method in methods]
@@ -175,7 +175,7 @@ def _fetched(f: Function, scope: Scope) -> Iterator[tuple[str, str]]:
                 yield scope.path(owner), key
 
 
-@rule(Kind.STATEMENT, 5, ast.If)
+@rule(EditKind.STATEMENT, 5, ast.If)
 def missing_updates(node: ast.If, f: Function, scope: Scope) -> Edits:
     """The best so far, which a search compares with and never updates."""
     if isinstance(test := node.test, ast.Compare) and isinstance(node.body[0], SIMPLE):
@@ -184,7 +184,7 @@ def missing_updates(node: ast.If, f: Function, scope: Scope) -> Edits:
                 yield insertion(f.start(node.body[0]), f"{best.id} = {f.text(new)}; ")
 
 
-@rule(Kind.COPY, 6.5, ast.Assign, ast.AugAssign)
+@rule(EditKind.COPY, 6.5, ast.Assign, ast.AugAssign)
 def missing_copies(node: ast.Assign | ast.AugAssign, f: Function, scope: Scope) -> Edits:
     if isinstance(node, ast.AugAssign):
         if scope.sort(node.target) == "array" and isinstance(node.target, ast.Name):

@@ -5,7 +5,7 @@ import itertools
 import math
 
 from .function import Function
-from .rule import VALUES, Edits, Kind, is_read, is_whole, placement, rule
+from .rule import VALUES, EditKind, Edits, is_read, is_whole, placement, rule
 from .scope import NUMBERS, Scope, called
 
 _PLAIN_FUNCTIONS = ("abs", "sqrt", "exp", "log", "sign")
@@ -62,13 +62,13 @@ def _given_arrays(scope: Scope) -> list[str]:
     return [name for name in given if scope.held[name].sort == "array"]
 
 
-@rule(Kind.EXTRA, 6.5, ast.BinOp, ast.IfExp)
+@rule(EditKind.EXTRA, 6.5, ast.BinOp, ast.IfExp)
 def dropped_terms(node: ast.BinOp | ast.IfExp, f: Function, _: Scope) -> Edits:
     parts = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.body, node.orelse)
     yield from (f.becomes(node, f.text(part), rank) for rank, part in enumerate(parts))
 
 
-@rule(Kind.EXTRA, 3.5, ast.Call, ast.Attribute)
+@rule(EditKind.EXTRA, 3.5, ast.Call, ast.Attribute)
 def dropped_functions(node: ast.Call | ast.Attribute, f: Function, scope: Scope) -> Edits:
     if isinstance(node, ast.Attribute):
         if node.attr in ("T", "mT"):
@@ -77,7 +77,7 @@ def dropped_functions(node: ast.Call | ast.Attribute, f: Function, scope: Scope)
         yield f.becomes(node, f.text(subject))
 
 
-@rule(Kind.EXTRA, 6.5, ast.Call, ast.Subscript, ast.Attribute)
+@rule(EditKind.EXTRA, 6.5, ast.Call, ast.Subscript, ast.Attribute)
 def dropped_operations(node: ast.Call | ast.Subscript, f: Function, scope: Scope) -> Edits:
     inner = scope.subject(node) if isinstance(node, ast.Call) else node.value
     if inner and is_read(node, f) and not scope.is_module(inner):
@@ -86,7 +86,7 @@ def dropped_operations(node: ast.Call | ast.Subscript, f: Function, scope: Scope
         yield from (f.becomes(node, f.text(other), 1) for other in node.args[1:])
 
 
-@rule(Kind.TERM, 4.5, *VALUES)
+@rule(EditKind.TERM, 4.5, *VALUES)
 def unused_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if (depth := _term_cost(node, f)) is None or not _is_real(node, scope):
         return
@@ -100,7 +100,7 @@ def unused_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, f"{text}[{axes}]", cost + 2.5)
 
 
-@rule(Kind.FACTOR, 4.5, *VALUES)
+@rule(EditKind.FACTOR, 4.5, *VALUES)
 def unused_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if (depth := _factor_cost(node, f)) is None or (sort := scope.sort(node)) == "other":
         return
@@ -119,7 +119,7 @@ def _indices(node: ast.expr, f: Function) -> list[str]:
     return [loop.target.id for loop in reversed(loops) if isinstance(loop.target, ast.Name)]
 
 
-@rule(Kind.FACTOR, 6, *VALUES)
+@rule(EditKind.FACTOR, 6, *VALUES)
 def scalings(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if (cost := _factor_cost(node, f)) is None or not _is_real(node, scope):
         return
@@ -148,7 +148,7 @@ def scalings(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text} / {name}.shape[-1] ** 0.5", cost + 4)
 
 
-@rule(Kind.FACTOR, 8.5, *VALUES)
+@rule(EditKind.FACTOR, 8.5, *VALUES)
 def array_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if (cost := _factor_cost(node, f)) is None or not _is_real(node, scope):
         return
@@ -159,7 +159,7 @@ def array_factors(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text} * (1 - {name})", cost + rank / 8 + 3)
 
 
-@rule(Kind.TERM, 7, *VALUES)
+@rule(EditKind.TERM, 7, *VALUES)
 def added_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if (cost := _term_cost(node, f)) is None or not _is_real(node, scope):
         return
@@ -172,7 +172,7 @@ def added_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"{text} - {name}", cost + extra + 1)
 
 
-@rule(Kind.TERM, 6, ast.Name, ast.BinOp, ast.Call, ast.Subscript)
+@rule(EditKind.TERM, 6, ast.Name, ast.BinOp, ast.Call, ast.Subscript)
 def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """Sizes, bounds and indices."""
     is_size = scope.sort(node) == "int" or (
@@ -203,7 +203,7 @@ def counting_terms(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, f"{operand} // {name}", extra + 3)
 
 
-@rule(Kind.OPERATION, 7.5, *VALUES)
+@rule(EditKind.OPERATION, 7.5, *VALUES)
 def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if not is_read(node, f) or scope.sort(node) == "other":
         return
@@ -233,7 +233,7 @@ def added_operations(node: ast.expr, f: Function, scope: Scope) -> Edits:
         yield f.becomes(node, f"np.{name}({f.text(node)})", cost + 3)
 
 
-@rule(Kind.OPERATION, 3, ast.BinOp)
+@rule(EditKind.OPERATION, 3, ast.BinOp)
 def missing_powers(node: ast.BinOp, f: Function, scope: Scope) -> Edits:
     """In `1 - t ** 2` and `1 - rate ** step`."""
     if isinstance(node.op, ast.Sub) and f.text(node.left) in ("1", "1.0"):
@@ -244,7 +244,7 @@ def missing_powers(node: ast.BinOp, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node.right, f"{f.operand(node.right)} ** {power}", cost)
 
 
-@rule(Kind.OPERATION, 5, ast.Call, ast.Name, ast.BinOp)
+@rule(EditKind.OPERATION, 5, ast.Call, ast.Name, ast.BinOp)
 def skipped_layers(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if is_read(node, f) and scope.sort(node) == "array" and scope.variables(node, "layer"):
         cost = 1 if isinstance(node, ast.Name) else 0

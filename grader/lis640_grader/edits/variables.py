@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ..wire import Sort
 from .function import Edit, Function, together
-from .rule import Edits, Kind, is_read, rule
+from .rule import EditKind, Edits, is_read, rule
 from .scope import NUMBERS, Scope, called
 from .twins import partners
 
@@ -50,19 +50,19 @@ def _is_variable(node: ast.expr, f: Function, scope: Scope) -> bool:
     return path in scope.held or path.startswith(("self.", "ctx.")) or path.endswith("']")
 
 
-@rule(Kind.VARIABLE, 3.5, *_PLACES)
+@rule(EditKind.VARIABLE, 3.5, *_PLACES)
 def unused_variables(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if isinstance(node.ctx, ast.Load) and _is_variable(node, f, scope):  # type: ignore[attr-defined]
         yield from _replacements(node, scope.unused(node), f, scope)
 
 
-@rule(Kind.VARIABLE, 6, *_PLACES)
+@rule(EditKind.VARIABLE, 6, *_PLACES)
 def other_variables(node: ast.expr, f: Function, scope: Scope) -> Edits:
     if isinstance(node.ctx, ast.Load) and _is_variable(node, f, scope):  # type: ignore[attr-defined]
         yield from _replacements(node, scope.used(node)[:40], f, scope)
 
 
-@rule(Kind.VARIABLE, 6.5, *_PLACES)
+@rule(EditKind.VARIABLE, 6.5, *_PLACES)
 def other_targets(node: ast.expr, f: Function, scope: Scope) -> Edits:
     path = scope.path(node)
     if path and isinstance(node.ctx, ast.Store):  # type: ignore[attr-defined]
@@ -73,7 +73,17 @@ def other_targets(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, name, _distance(path, name) - 1)
 
 
-@rule(Kind.VARIABLE, 4, ast.Constant)
+@rule(EditKind.VARIABLE, 3, ast.Attribute)
+def repeated_attributes(node: ast.Attribute, f: Function, scope: Scope) -> Edits:
+    """A line that was copied with its `self.bn1`, where `self.bn2` comes next."""
+    path = scope.path(node)
+    if isinstance(node.ctx, ast.Store) and path[-1:] in list("012345678"):
+        earlier = (n for n in f.parents if isinstance(getattr(n, "ctx", None), ast.Store))
+        if any(scope.path(n) == path and f.start(n) < f.start(node) for n in earlier):
+            yield f.becomes(node, f"{path[:-1]}{int(path[-1]) + 1}")
+
+
+@rule(EditKind.VARIABLE, 4, ast.Constant)
 def fixed_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
     """A number that stands where a variable should."""
     if scope.sort(node) in NUMBERS or isinstance(node.value, bool):
@@ -86,7 +96,7 @@ def fixed_numbers(node: ast.Constant, f: Function, scope: Scope) -> Edits:
             )
 
 
-@rule(Kind.VARIABLE, 7.5, ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Dict)
+@rule(EditKind.VARIABLE, 7.5, ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Dict)
 def whole_expressions(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """A variable for an expression that was worked out anew, or a number for a variable."""
     if (
@@ -101,7 +111,7 @@ def whole_expressions(node: ast.expr, f: Function, scope: Scope) -> Edits:
     yield from (f.becomes(node, number, 1.5) for number in ("0", "1"))
 
 
-@rule(Kind.VARIABLE, 6.5, ast.Name, ast.Call, ast.Subscript, ast.Attribute)
+@rule(EditKind.VARIABLE, 6.5, ast.Name, ast.Call, ast.Subscript, ast.Attribute)
 def other_sizes(node: ast.expr, f: Function, scope: Scope) -> Edits:
     """Between the length of an axis, the number of elements, and a variable."""
     if not is_read(node, f) or scope.sort(node) != "int":
@@ -118,7 +128,7 @@ def other_sizes(node: ast.expr, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, f"{array}.{size}", cost)
 
 
-@rule(Kind.ORDER, 6.5, ast.Tuple, ast.List, ast.Call)
+@rule(EditKind.ORDER, 6.5, ast.Tuple, ast.List, ast.Call)
 def swapped_items(node: ast.Tuple | ast.List | ast.Call, f: Function, scope: Scope) -> Edits:
     items = node.args if isinstance(node, ast.Call) else node.elts
     for (i, one), (j, other) in itertools.combinations(enumerate(items[:30]), 2):
@@ -135,7 +145,7 @@ def swapped_items(node: ast.Tuple | ast.List | ast.Call, f: Function, scope: Sco
             yield f.exchanged(subject, items[0])
 
 
-@rule(Kind.ORDER, 7.5, ast.Assign, ast.AugAssign, ast.Return, ast.Expr)
+@rule(EditKind.ORDER, 7.5, ast.Assign, ast.AugAssign, ast.Return, ast.Expr)
 def swapped_variables(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     """Two variables that have changed places, all through a statement."""
     uses: dict[str, list[ast.AST]] = {}
@@ -148,7 +158,7 @@ def swapped_variables(node: ast.stmt, f: Function, scope: Scope) -> Edits:
             yield together(*edits, cost=_distance(one, other))
 
 
-@rule(Kind.VARIABLE, 4.5, ast.Assign, ast.AugAssign, ast.Return)
+@rule(EditKind.VARIABLE, 4.5, ast.Assign, ast.AugAssign, ast.Return)
 def other_families(node: ast.stmt, f: Function, scope: Scope) -> Edits:
     """Such as `running_mean` and `running_var` for `mean` and `var`, all through a statement."""
     names = [
@@ -165,7 +175,7 @@ def other_families(node: ast.stmt, f: Function, scope: Scope) -> Edits:
             yield together(*edits)
 
 
-@rule(Kind.VARIABLE, 4.5, ast.Assign, ast.Slice)
+@rule(EditKind.VARIABLE, 4.5, ast.Assign, ast.Slice)
 def other_directions(node: ast.Assign | ast.Slice, f: Function, _: Scope) -> Edits:
     """The height's formula, copied for the width and left as it was."""
     partner = partners(f)
@@ -175,7 +185,7 @@ def other_directions(node: ast.Assign | ast.Slice, f: Function, _: Scope) -> Edi
         yield together(*(f.becomes(name, partner[name.id]) for name in names))
 
 
-@rule(Kind.FUNCTION, 6, ast.Name)
+@rule(EditKind.FUNCTION, 6, ast.Name)
 def other_helpers(node: ast.Name, f: Function, scope: Scope) -> Edits:
     """One of the student's own functions or classes for another that the function uses."""
     others = [name for name in scope.reads if name.isidentifier() and name not in scope.defined]
@@ -184,7 +194,7 @@ def other_helpers(node: ast.Name, f: Function, scope: Scope) -> Edits:
             yield f.becomes(node, other, distance)
 
 
-@rule(Kind.VARIABLE, 8.5, ast.Constant)
+@rule(EditKind.VARIABLE, 8.5, ast.Constant)
 def other_words(node: ast.Constant, f: Function, _: Scope) -> Edits:
     if isinstance(node.value, str) and not isinstance(f.parents[node], ast.Expr):
         constants = (n.value for n in f.parents if isinstance(n, ast.Constant))

@@ -23,21 +23,26 @@ class Diagnosis:
     id: str | None
     message: str
     outputs: frozenset[str]  # those that it accounts for
+    unproven: frozenset[str] = frozenset()  # of them, those that may only follow another convention
 
 
 def named_mistakes(standard: Standard, run: Run, checks: list[Check]) -> list[Diagnosis]:
     """The mistakes that the run shares on every case, for each output that they spoil."""
     outputs = by_output(checks)
     matches = [
-        (known, spoilt)
+        (known, shared | other, other - shared)
         for known, target in standard.mistakes
-        if (spoilt := _shared_outputs(standard, target, run, outputs))
+        if (shared := _shared_outputs(standard, target, run, outputs))
+        # It also accounts for what it spoils of an output that the student computes another way.
+        for other in [
+            frozenset(n for n in standard.conventional if _spoilt(target, outputs.get(n, [])))
+        ]
     ]
     found: list[Diagnosis] = []
-    for known, spoilt in sorted(matches, key=lambda match: -len(match[1])):
-        ambiguous = any(other.id != known.id and same == spoilt for other, same in matches)
+    for known, spoilt, unproven in sorted(matches, key=lambda match: -len(match[1])):
+        ambiguous = any(other.id != known.id and same == spoilt for other, same, _ in matches)
         if not ambiguous and not any(spoilt & earlier.outputs for earlier in found):
-            found.append(Diagnosis(known.id, known.hint, spoilt))
+            found.append(Diagnosis(known.id, known.hint, spoilt, unproven))
     return found
 
 
@@ -75,10 +80,7 @@ def _shared_outputs(
             )
         elif any(check.right for check in spoilt) or name not in standard.conventional:
             return frozenset()
-    if not convincing:
-        return frozenset()
-    # It also accounts for what it spoils of an output that the student computes another way.
-    return frozenset(shared | {n for n in standard.conventional if _spoilt(mistake, outputs[n])})
+    return frozenset(shared if convincing else ())
 
 
 def _value(target: Target, check: Check) -> Value | None:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ..reading.sources import file_and_cell
-from ..repair.findings import MAX_PLACES, MAX_SHOWN, Fault
+from ..repair.findings import MAX_PLACES, MAX_SHOWN, FaultyLine
 from ..result import ExerciseResult, Line
 from .patterns import listed
 
 
-def pointed(result: ExerciseResult, faults: Sequence[Fault]) -> ExerciseResult:
+def pointed(result: ExerciseResult, faults: Sequence[FaultyLine]) -> ExerciseResult:
     """Each fault's likeliest line comes before any other place at which one could be mended."""
     first = [(fault.function.place, fault.lines[0]) for fault in faults]
     rest = [(fault.function.place, line) for fault in faults for line in fault.lines]
@@ -23,7 +23,7 @@ def line_at(place: str, number: int) -> Line:
     return Line(*file_and_cell(place), number)
 
 
-def pointers(faults: Sequence[Fault], line: Callable[[str, int], str | None]) -> Iterator[str]:
+def pointers(faults: Sequence[FaultyLine], line: Callable[[str, int], str | None]) -> Iterator[str]:
     for fault in faults:
         place, numbers = fault.function.place, sorted(fault.lines[:MAX_PLACES])
         yield f"Look at {place}, {_numbered(numbers)}: {fault.words}."

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..edits.rule import Kind
-from ..repair.findings import Fault, Findings
+from ..edits.rule import EditKind
+from ..repair.findings import FaultyLine, Findings
 from ..repair.state import State
 from ..result import ExerciseResult
 from ..wire import Run, Table
@@ -92,9 +92,11 @@ def _by_rubric(standard: Standard, run: Run, context: Context) -> Verdict:
     return Verdict(pointed(result, faults))
 
 
-def _are_plain(faults: Sequence[Fault]) -> bool:
+def _are_plain(faults: Sequence[FaultyLine]) -> bool:
     """Whether a hint would tell the student to write what they can see that they wrote."""
-    return bool(faults) and all(f.kind in (Kind.NEVER_CALLED, Kind.NOT_KEPT) for f in faults)
+    return bool(faults) and all(
+        f.kind in (EditKind.NEVER_CALLED, EditKind.NOT_KEPT) for f in faults
+    )
 
 
 def share_right(standard: Standard, run: Run) -> float:
@@ -180,7 +182,7 @@ class _WrongAnswer:
                 (name, d.id)
                 for d in found
                 if d.id and d.id != "follow-through"
-                for name in d.outputs
+                for name in d.outputs - d.unproven
             ],
             findings.mended,
             any(fault.kind and fault.kind.adds_work for fault in findings.faults),

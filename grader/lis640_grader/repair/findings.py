@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from ..edits.function import Edit, Function, Splice
-from ..edits.rule import Kind
+from ..edits.rule import EditKind
 
 MAX_PLACES = 3
 MAX_SHOWN = 200  # characters of a line
@@ -17,7 +17,7 @@ class Change:
 
     function: Function
     edit: Edit
-    kind: Kind
+    kind: EditKind
 
     @cached_property
     def lines(self) -> list[int]:
@@ -53,11 +53,11 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Fault:
+class FaultyLine:
     function: Function
     lines: tuple[int, ...]
     words: str  # what is wrong there, for the student
-    kind: Kind | None = None
+    kind: EditKind | None = None
     # The changes that mend it, the likeliest first. Each would do alone.
     changes: tuple[Change, ...] = ()
     # Lines that work out a value for the edited one alone, so that the edit could be made there.
@@ -73,7 +73,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Findings:
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[FaultyLine, ...] = ()
     mended: frozenset[str] = frozenset()  # the outputs that are one edit from right
     ran: frozenset[str] | None = None  # the functions that the failing case ran, if that is known
     is_complete: bool = False  # whether the faults' changes make it pass

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from ..edits.rule import Kind
+from ..edits.rule import EditKind
 from ..wire import Run
-from .bench import BUDGET, Bench
-from .candidates import Candidate, Candidates
 from .findings import MAX_PLACES, Change
+from .proposals import Proposal, Proposals
 from .state import State, Version
+from .trying import BUDGET, TrialRunner
 
 MAX_BATCH_SHARE = 0.04  # of the budget
 MAX_LEADS_TRIED = 14
@@ -19,10 +19,10 @@ PART_MARGIN, PART_TRIES = 2.5, 150
 
 
 @dataclass(frozen=True)
-class Step:
+class Mend:
     """Edits that do equally well, at different places and the likeliest first."""
 
-    options: tuple[Candidate, ...]
+    options: tuple[Proposal, ...]
     before: State
     after: State
 
@@ -43,48 +43,48 @@ class Step:
 
 
 class Round:
-    def __init__(self, bench: Bench, state: State, candidates: Candidates) -> None:
-        self._bench, self._state, self._candidates = bench, state, candidates
-        self._case, self._price = state.failing[0], bench.price
+    def __init__(self, runner: TrialRunner, state: State, proposals: Proposals) -> None:
+        self._runner, self._state, self._proposals = runner, state, proposals
+        self._case, self._price = state.failing[0], runner.price
         self._size, self._tries, self._last_try = 3.0, 0, math.inf
         self._seen: set[str] = set()
-        self._found: Step | None = None
+        self._found: Mend | None = None
         # Edits that may be the first of two: they help on that case, or at least do no harm.
-        self._helpful: list[Candidate] = []
-        self._harmless: list[Candidate] = []
+        self._helpful: list[Proposal] = []
+        self._harmless: list[Proposal] = []
 
-    def search(self, until: float) -> Step | None:
+    def search(self, until: float) -> Mend | None:
         """The edit that mends most outputs. It can be asked again, with more of the budget."""
-        self._bench.price = self._price
-        while self._bench.spent < until and (batch := self._batch()):
+        self._runner.price = self._price
+        while self._runner.spent < until and (batch := self._batch()):
             self._sift(batch)
             self._size = max(min(self._size * 1.5, MAX_BATCH_SHARE * BUDGET / self._price), 1)
         return self._found
 
-    def leads(self, until: float) -> list[Step]:
+    def leads(self, until: float) -> list[Mend]:
         """Edits that mend no output, but get some way: the furthest first."""
         steps = []
         hopeful = [*self._helpful[: MAX_LEADS_TRIED // 2], *self._harmless]
-        for candidate in hopeful[:MAX_LEADS_TRIED]:
-            if self._bench.spent < until and (step := self._step(candidate)):
+        for proposal in hopeful[:MAX_LEADS_TRIED]:
+            if self._runner.spent < until and (step := self._step(proposal)):
                 is_ahead = step.after.progress > self._state.progress
-                steps += [step] if is_ahead or candidate.is_known else []
+                steps += [step] if is_ahead or proposal.is_known else []
         return sorted(steps, key=lambda step: step.after.progress, reverse=True)
 
-    def _batch(self) -> list[tuple[Candidate, bytes]]:
-        batch: list[tuple[Candidate, bytes]] = []
+    def _batch(self) -> list[tuple[Proposal, bytes]]:
+        batch: list[tuple[Proposal, bytes]] = []
         while len(batch) < int(self._size) and self._tries < self._last_try:
-            if not (candidate := self._candidates.next(self._is_wanted)):
+            if not (proposal := self._proposals.next(self._is_wanted)):
                 break
-            version = self._version(candidate.change)
+            version = self._version(proposal.change)
             if version[-1].source not in self._seen:
                 self._seen.add(version[-1].source)
                 self._tries += 1
-                if packed := self._bench.pack(version, len(candidate.change.function.parents)):
-                    batch.append((candidate, packed))
+                if packed := self._runner.pack(version, len(proposal.change.function.parents)):
+                    batch.append((proposal, packed))
         return batch
 
-    def _is_wanted(self, kind: Kind, cost: float, change: Change | None) -> bool:
+    def _is_wanted(self, kind: EditKind, cost: float, change: Change | None) -> bool:
         """Once an edit works, only those that might be a better account of the fault."""
         if not self._found:
             return True
@@ -97,59 +97,59 @@ class Round:
             return cost < best.cost + (MARGIN if kind.is_movable else 0)
         return cost <= best.cost and best.change.kind.is_movable
 
-    def _sift(self, batch: list[tuple[Candidate, bytes]]) -> None:
-        bench, case = self._bench, self._case
+    def _sift(self, batch: list[tuple[Proposal, bytes]]) -> None:
+        runner, case = self._runner, self._case
         before = self._state.wrong_in(case)
-        runs = bench.runs([packed for _, packed in batch], [case])
-        for (candidate, packed), run in zip(batch, runs, strict=True):
-            wrong = bench.wrong_in(run, case)
+        runs = runner.runs([packed for _, packed in batch], [case])
+        for (proposal, packed), run in zip(batch, runs, strict=True):
+            wrong = runner.wrong_in(run, case)
             has_effect = wrong <= before and self._state.differs_from(run, case)
-            self._candidates.learn(candidate, has_effect)
-            if not self._is_wanted(candidate.change.kind, candidate.cost, candidate.change):
+            self._proposals.learn(proposal, has_effect)
+            if not self._is_wanted(proposal.change.kind, proposal.cost, proposal.change):
                 continue
             if wrong < before and self._holds_elsewhere(packed, before - wrong, bool(wrong)):
-                self._confirm(candidate)
-            elif wrong < before or self._gains_shape(run) or candidate.is_known:
-                self._helpful.append(candidate)
+                self._confirm(proposal)
+            elif wrong < before or self._gains_shape(run) or proposal.is_known:
+                self._helpful.append(proposal)
             elif has_effect and run.layouts[case] and self._state.run.layouts[case]:
-                self._harmless.append(candidate)
+                self._harmless.append(proposal)
 
     def _holds_elsewhere(self, packed: bytes, mended: set[str], is_part: bool) -> bool:
         """The smallest case is often too plain to tell a right edit from a lucky one."""
-        if is_part and self._bench.standard.key.is_one_result:
+        if is_part and self._runner.standard.key.is_one_result:
             return False
         others = [c for c in self._state.failing[1:] if mended <= self._state.wrong_in(c)]
-        cases = self._bench.standard.key.cases
+        cases = self._runner.standard.key.cases
         others = [c for c in others if not cases[c].edge or cases[self._case].edge]
         for case in others[len(others) // 3 :][:1]:
-            (run,) = self._bench.runs([packed], [case])
-            return not mended <= self._bench.wrong_in(run, case)
+            (run,) = self._runner.runs([packed], [case])
+            return not mended <= self._runner.wrong_in(run, case)
         return True
 
     def _gains_shape(self, run: Run) -> bool:
-        key, case = self._bench.standard.key, self._case
+        key, case = self._runner.standard.key, self._case
         shapes = key.accepted[0].layouts[case]
-        layout = self._bench.standard.comparable(run).layouts[case]
+        layout = self._runner.standard.comparable(run).layouts[case]
         return layout == shapes != self._state.run.layouts[case] and not run.forbidden
 
-    def _confirm(self, candidate: Candidate) -> None:
-        step, found = self._step(candidate), self._found
+    def _confirm(self, proposal: Proposal) -> None:
+        step, found = self._step(proposal), self._found
         if not step or not step.after.wrong < self._state.wrong:
             return
         if not step.mended:
-            self._helpful.insert(0, candidate)
+            self._helpful.insert(0, proposal)
         elif not found or step.merit > found.merit:
             self._found = step
             more = PART_TRIES if step.after.wrong else MORE_TRIES
-            self._last_try = self._tries * (1.5 if candidate.change.kind.adds_work else 1) + more
-        elif step.after.wrong == found.after.wrong and not found.covers(candidate.change):
-            options = sorted([*found.options, candidate], key=lambda option: option.cost)
-            after = (step if options[0] is candidate else found).after
-            self._found = Step(tuple(options[:MAX_PLACES]), self._state, after)
+            self._last_try = self._tries * (1.5 if proposal.change.kind.adds_work else 1) + more
+        elif step.after.wrong == found.after.wrong and not found.covers(proposal.change):
+            options = sorted([*found.options, proposal], key=lambda option: option.cost)
+            after = (step if options[0] is proposal else found).after
+            self._found = Mend(tuple(options[:MAX_PLACES]), self._state, after)
 
-    def _step(self, candidate: Candidate) -> Step | None:
-        after = self._bench.state(self._version(candidate.change))
-        return Step((candidate,), self._state, after) if after else None
+    def _step(self, proposal: Proposal) -> Mend | None:
+        after = self._runner.state(self._version(proposal.change))
+        return Mend((proposal,), self._state, after) if after else None
 
     def _version(self, change: Change) -> Version:
         same = change.function.file, change.function.first

@@ -4,15 +4,15 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ..edits.rule import Kind
+from ..edits.rule import EditKind
 from ..sandbox import Stopped
-from .bench import BRIEF_BUDGET, Answer, Bench
-from .findings import Change, Fault, Findings
-from .inquiry import Inquiry
+from .failing_case import FailingCase
+from .findings import Change, FaultyLine, Findings
 from .provable import provable_faults, without_effect
-from .rounds import Round, Step
+from .rounds import Mend, Round
 from .state import State
 from .suspects import feeders
+from .trying import BRIEF_BUDGET, Repairable, TrialRunner
 
 MAX_FAULTS = 3
 MAX_LEADS = 2
@@ -21,39 +21,39 @@ FIRST_SHARE, LEAD_SHARE = 0.4, 0.35
 
 
 def search(
-    answer: Answer, state: State, budget: int, known: Sequence[Change], trusted: Collection[str]
+    answer: Repairable, state: State, budget: int, known: Sequence[Change], trusted: Collection[str]
 ) -> Findings:
     """`known` mend other exercises that this one calls, and the `trusted` ones pass."""
     if answer.standard.key.rubric:  # each try would train a network
         return Findings(without_effect(answer.functions))
-    bench = Bench(answer)
+    runner = TrialRunner(answer)
     try:
-        inquiry = Inquiry(bench, state, known, trusted)
+        failing = FailingCase(runner, state, known, trusted)
     except Stopped:
         return Findings()
-    steps = _steps(bench, inquiry, budget, MAX_FAULTS)
+    steps = _steps(runner, failing, budget, MAX_FAULTS)
     is_complete = bool(steps) and not steps[-1].after.wrong
     # Many edits stop an exception, and so free the outputs that it had kept back.
-    is_proof = is_complete or not inquiry.failure
+    is_proof = is_complete or not failing.failure
     faults = _faults(steps) if is_proof else ()
     return Findings(
-        faults or provable_faults(inquiry), _one_edit_from_right(steps), inquiry.ran, is_complete
+        faults or provable_faults(failing), _one_edit_from_right(steps), failing.ran, is_complete
     )
 
 
-def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step]:
+def _steps(runner: TrialRunner, failing: FailingCase, until: float, most: int) -> list[Mend]:
     """Up to `most` edits, one after the other, of which the last mends an output."""
 
     def part(share: float) -> float:
-        return bench.spent + share * (until - bench.spent)
+        return runner.spent + share * (until - runner.spent)
 
-    def after(step: Step, until: float) -> list[Step]:
+    def after(step: Mend, until: float) -> list[Mend]:
         with suppress(Stopped):
-            if step.after.wrong and most > 1 and bench.spent < until:
-                return _steps(bench, inquiry.of(step.after), until, most - 1)
+            if step.after.wrong and most > 1 and runner.spent < until:
+                return _steps(runner, failing.of(step.after), until, most - 1)
         return []
 
-    round = Round(bench, inquiry.state, inquiry.candidates())
+    round = Round(runner, failing.state, failing.proposals())
     step = round.search(until if until <= BRIEF_BUDGET else part(FIRST_SHARE))
     for lead in round.leads(part(LEAD_SHARE))[:MAX_LEADS] if not step and most > 1 else ():
         if lead.mended:
@@ -64,21 +64,21 @@ def _steps(bench: Bench, inquiry: Inquiry, until: float, most: int) -> list[Step
     return [step, *after(step, until)] if step else []
 
 
-def _faults(steps: Sequence[Step]) -> tuple[Fault, ...]:
+def _faults(steps: Sequence[Mend]) -> tuple[FaultyLine, ...]:
     """Two edits of one line are one fault."""
-    faults: list[Fault] = []
+    faults: list[FaultyLine] = []
     for step in steps:
         best = step.changes[0]
         if faults and best.overlaps(last := faults[-1].changes[0]):
             faults[-1] = replace(faults[-1], changes=(last.then(best),))
         else:
-            before = feeders(best) if best.kind.is_movable or best.kind is Kind.INDEX else ()
+            before = feeders(best) if best.kind.is_movable or best.kind is EditKind.INDEX else ()
             lines, words = tuple(best.lines), best.kind.value
-            faults.append(Fault(best.function, lines, words, best.kind, step.changes, before))
+            faults.append(FaultyLine(best.function, lines, words, best.kind, step.changes, before))
     return tuple(faults)
 
 
-def _one_edit_from_right(steps: Sequence[Step]) -> frozenset[str]:
+def _one_edit_from_right(steps: Sequence[Mend]) -> frozenset[str]:
     """The outputs that take one edit of their own, with none before it that mended nothing."""
     found: dict[str, bool] = {}
     for last, step in zip([None, *steps], steps, strict=False):

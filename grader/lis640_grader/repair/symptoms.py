@@ -5,35 +5,56 @@ from typing import Any
 
 import numpy as np
 
-from ..edits.rule import Kind
+from ..edits.rule import EditKind
 from ..judge.credit import is_finite
 from ..judge.standard import Check
 from .state import State
 
-_OF_VALUES = {Kind.SIGN: 2, Kind.FACTOR: 2, Kind.TERM: 1, Kind.UPDATE: 2, Kind.COMPARISON: 2}
-_OF_SHAPES = {Kind.AXIS: -1.5, Kind.SHAPE: -1.5, Kind.INDEX: -1, Kind.ORDER: -1} | _OF_VALUES
-_OF_NAMES = dict.fromkeys(Kind, 4.0) | {
-    Kind.VARIABLE: -2,
-    Kind.FUNCTION: -2,
-    Kind.NEVER_CALLED: 0,
-    Kind.INDENTATION: 1,
+_OF_VALUES = {
+    EditKind.SIGN: 2,
+    EditKind.FACTOR: 2,
+    EditKind.TERM: 1,
+    EditKind.UPDATE: 2,
+    EditKind.COMPARISON: 2,
+}
+_OF_SHAPES = {
+    EditKind.AXIS: -1.5,
+    EditKind.SHAPE: -1.5,
+    EditKind.INDEX: -1,
+    EditKind.ORDER: -1,
+} | _OF_VALUES
+_OF_NAMES = dict.fromkeys(EditKind, 4.0) | {
+    EditKind.VARIABLE: -2,
+    EditKind.FUNCTION: -2,
+    EditKind.NEVER_CALLED: 0,
+    EditKind.INDENTATION: 1,
 }
 # An edit of a formula would spoil the cases that are right, unless they take another branch.
-_OF_SOME_CASES = {Kind.SIGN: 2, Kind.OPERATOR: 1.5, Kind.OPERATION: 1.5, Kind.BRACKETS: 1} | {
-    Kind.NUMBER: 1,
-    Kind.SHAPE: 1,
-    Kind.VARIABLE: -0.5,
+_OF_SOME_CASES = {
+    EditKind.SIGN: 2,
+    EditKind.OPERATOR: 1.5,
+    EditKind.OPERATION: 1.5,
+    EditKind.BRACKETS: 1,
+} | {
+    EditKind.NUMBER: 1,
+    EditKind.SHAPE: 1,
+    EditKind.VARIABLE: -0.5,
 }
-_OF_PATTERNS: dict[str | None, dict[Kind, float]] = {
-    "sign-flipped": {Kind.SIGN: -3, Kind.ORDER: -2, Kind.FACTOR: 3},
-    "constant-factor": {Kind.FACTOR: -3, Kind.FUNCTION: -2, Kind.EXTRA: -2, Kind.NUMBER: -1.5},
-    "constant-offset": {Kind.TERM: -2, Kind.EXTRA: -2, Kind.NUMBER: -2},
-    "wrong-order": {Kind.ORDER: -4},
-    "returns-none": {Kind.RETURN: -2, Kind.INDENTATION: -2},
+_OF_PATTERNS: dict[str | None, dict[EditKind, float]] = {
+    "sign-flipped": {EditKind.SIGN: -3, EditKind.ORDER: -2, EditKind.FACTOR: 3},
+    "constant-factor": {
+        EditKind.FACTOR: -3,
+        EditKind.FUNCTION: -2,
+        EditKind.EXTRA: -2,
+        EditKind.NUMBER: -1.5,
+    },
+    "constant-offset": {EditKind.TERM: -2, EditKind.EXTRA: -2, EditKind.NUMBER: -2},
+    "wrong-order": {EditKind.ORDER: -4},
+    "returns-none": {EditKind.RETURN: -2, EditKind.INDENTATION: -2},
 }
 
 
-def odds_of(state: State, case: int) -> dict[Kind, float]:
+def odds_of(state: State, case: int) -> dict[EditKind, float]:
     standard, checks, failure = state.standard, state.checks, state.run.failures.get(case)
     if failure:
         is_name = failure.kind in ("NameError", "UnboundLocalError", "KeyError", "AttributeError")
@@ -45,17 +66,17 @@ def odds_of(state: State, case: int) -> dict[Kind, float]:
     if any(np.shape(c.yours) != np.shape(c.expected) for c in wrong if c.case == case):  # type: ignore[arg-type]
         return _OF_SHAPES
     if not all(map(is_finite, wrong)):
-        return {Kind.TERM: -1.5, Kind.AXIS: -1.5}
+        return {EditKind.TERM: -1.5, EditKind.AXIS: -1.5}
     arguments = standard.arguments[case]
     if any(_lacks(check, arguments) for check in wrong if check.case == case):
-        return {Kind.FACTOR: -2.5, Kind.TERM: -1.5, Kind.SHAPE: 1.5}
+        return {EditKind.FACTOR: -2.5, EditKind.TERM: -1.5, EditKind.SHAPE: 1.5}
     names = {check.name for check in wrong}
     cases = standard.key.cases
     if any(
         c.right and c.name in names and not cases[c.case].effortless[c.position] for c in checks
     ):
         return _OF_SOME_CASES
-    return {Kind.SHAPE: 1.5, Kind.INDEX: 0.5}
+    return {EditKind.SHAPE: 1.5, EditKind.INDEX: 0.5}
 
 
 def _lacks(check: Check, arguments: tuple[Any, ...]) -> bool:

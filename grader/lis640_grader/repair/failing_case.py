@@ -7,30 +7,30 @@ from functools import cached_property
 from ..edits.function import Function
 from ..edits.scope import Scope
 from ..wire import SKIP, Library, leaves
-from .bench import Bench
-from .candidates import Candidates
 from .findings import Change
 from .layers import WrongLayer, wrong_layer
+from .proposals import Proposals
 from .state import State
 from .suspects import Evidence, suspects
 from .symptoms import odds_of
+from .trying import TrialRunner
 
 MAX_CHARACTERS = 30_000  # of a function that is searched
 MAX_NODES = 4000
 PASSES_ITS_OWN_CASES = 6  # the cost of an edit in another exercise, which is right
 
 
-class Inquiry:
+class FailingCase:
     def __init__(
-        self, bench: Bench, state: State, known: Sequence[Change], trusted: Collection[str]
+        self, runner: TrialRunner, state: State, known: Sequence[Change], trusted: Collection[str]
     ) -> None:
-        self._bench, self._known, self._trusted = bench, known, trusted
-        self.answer, self.state, self.case = bench.answer, state, state.failing[0]
+        self._runner, self._known, self._trusted = runner, known, trusted
+        self.answer, self.state, self.case = runner.answer, state, state.failing[0]
         self.failure = state.run.failures.get(self.case)
         key, plan = self.answer.standard.key, self.answer.plan
         has_branches = any("if " in function.source for function in self.answer.functions)
         contrast = state.passing[:1] if has_branches and not key.is_one_result else []
-        failing, *passing = bench.observe(state.version, [self.case, *contrast])
+        failing, *passing = runner.observe(state.version, [self.case, *contrast])
         self.layer = WrongLayer()
         if self.case in state.run.tables.keys() & key.accepted[0].tables.keys():
             tables = state.run.tables[self.case], key.accepted[0].tables[self.case]
@@ -41,8 +41,8 @@ class Inquiry:
             failing, next(iter(passing), None), raised, self.layer.near, plan.needs[0], right, wrong
         )
 
-    def of(self, state: State) -> "Inquiry":
-        return Inquiry(self._bench, state, self._known, self._trusted)
+    def of(self, state: State) -> "FailingCase":
+        return FailingCase(self._runner, state, self._known, self._trusted)
 
     @property
     def ran(self) -> frozenset[str]:
@@ -57,22 +57,19 @@ class Inquiry:
             f for spot, f in edited.items() if spot in self.evidence.failing.held and is_searched(f)
         ]
 
-    def candidates(self) -> Candidates:
-        candidates = Candidates(odds_of(self.state, self.case))
+    def proposals(self) -> Proposals:
+        proposals = Proposals(odds_of(self.state, self.case))
         for change in (change for change in self._known if change.function in self.functions):
-            candidates.add(change)
+            proposals.add(change)
         for function in self.functions:
             held = self.evidence.failing.held[function.file, function.first]
-            is_trusted = not {function.name, function.name.partition(".")[0]}.isdisjoint(
-                self._trusted
-            )
             costs = suspects(function, self.evidence)
-            if is_trusted:
+            if {function.name, function.name.partition(".")[0]} & {*self._trusted}:
                 costs = {node: cost + PASSES_ITS_OWN_CASES for node, cost in costs.items()}
-            candidates.add_edits_of(
+            proposals.add_edits_of(
                 Scope(function, held, self._arrays, self.layer.numbers, costs), costs
             )
-        return candidates
+        return proposals
 
     @property
     def _arrays(self) -> Library:

@@ -20,7 +20,7 @@ ELEMENTS_PER_UNIT, PARAMETERS_PER_UNIT = 200, 8000
 
 
 @dataclass(frozen=True)
-class Answer:
+class Repairable:
     """A wrong answer as it was run, and the way to run it again."""
 
     standard: Standard
@@ -30,8 +30,8 @@ class Answer:
     tried: Callable[[Trial], Tried]
 
 
-class Bench:
-    def __init__(self, answer: Answer) -> None:
+class TrialRunner:
+    def __init__(self, answer: Repairable) -> None:
         self.answer, self.standard = answer, answer.standard
         self.spent = 0.0
         self.price, self._max_lines = 0.0, 0  # of running one case
