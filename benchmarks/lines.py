@@ -34,9 +34,9 @@ NUMPY_COURSE = HERE.parent / "examples/numpy_course/homework.toml"
 OUTCOMES = "the right line first", "the right line, not first", "no line", "only wrong lines"
 
 
-def outcomes(source: Source, slips: list[Slip], hurry: bool) -> Counter[str]:
+def outcomes(source: Source, slips: list[Slip]) -> Counter[str]:
     keys = source.course.keys(source.course.listings, seed=1, points={})
-    grader, found = Grader(keys, hurry=hurry), Counter()
+    grader, found = Grader(keys), Counter()
     with start_sandbox(trust=False) as sandbox:
         sandbox.prepare(grader.plans())
         for slip in slips:
@@ -67,9 +67,8 @@ def main() -> None:
         sets[source] += slips_in(path, source.course.listings)
     total = sum(map(len, sets.values()))
     print(f"| {total} slips | {' | '.join(OUTCOMES)} |\n|---|--:|--:|--:|--:|")
-    for title, hurry in ("Usually", False), ("In a large class", True):
-        found = sum((outcomes(source, slips, hurry) for source, slips in sets.items()), Counter())
-        print(f"| {title} | {' | '.join(f'{found[each] / total:.1%}' for each in OUTCOMES)} |")
+    found = sum((outcomes(source, slips) for source, slips in sets.items()), Counter())
+    print(f"| Share | {' | '.join(f'{found[each] / total:.1%}' for each in OUTCOMES)} |")
 
     unit = least(lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True), runs=5)
     timed = [slip for slip in sets[built_in] if slip.exercise != "train_cnn"]

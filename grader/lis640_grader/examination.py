@@ -14,9 +14,10 @@ from .judge.verdict import Context, Verdict, share_right, verdict_on
 from .key import Key
 from .reading import Definition
 from .repair.findings import Findings
+from .repair.provable import without_effect
 from .repair.search import search
 from .repair.state import State
-from .repair.trying import BRIEF_BUDGET, BUDGET, Repairable
+from .repair.trying import Repairable
 from .result import ExerciseResult, Status
 from .retrying import Merit
 from .sandbox import Limits, Stopped
@@ -46,13 +47,13 @@ class _Ran:
 
 
 class Examination:
-    """One student's results. With `hurry`, a search that cannot change a mark is kept brief."""
+    """One student's results. With `hurry`, an answer whose name settles its mark is not searched."""
 
     def __init__(
         self, standards: Mapping[str, Standard], limits: Limits, student: Student, hurry: bool
     ) -> None:
         self._hurry = hurry
-        self._found: dict[tuple[str, int], Findings] = {}
+        self._found: dict[str, Findings] = {}
         self._standards, self._limits, self._student = standards, limits, student
         self._outcomes: dict[str, _Ran | ExerciseResult] = {}
         self._verdicts: dict[str, Verdict | None] = {}
@@ -152,16 +153,15 @@ class Examination:
             standard, ran.run, Context(self._student.line, probe, forward_is_close, findings)
         )
 
-    def _findings(self, ran: _Ran, state: State, decides: bool) -> Findings:
-        name, budget = (
-            state.standard.key.name,
-            BRIEF_BUDGET if self._hurry and not decides else BUDGET,
-        )
-        if (name, budget) not in self._found:
-            self._found[name, budget] = self._searched(ran, state, budget)
-        return self._found[name, budget]
+    def _findings(self, ran: _Ran, state: State, is_needed: bool) -> Findings:
+        key = state.standard.key
+        if key.rubric or (self._hurry and not is_needed):  # each try of a rubric trains a network
+            return Findings(without_effect(self._student.functions(ran.plan.needs)))
+        if key.name not in self._found:
+            self._found[key.name] = self._searched(ran, state)
+        return self._found[key.name]
 
-    def _searched(self, ran: _Ran, state: State, budget: int) -> Findings:
+    def _searched(self, ran: _Ran, state: State) -> Findings:
         standard = state.standard
         called, allowed = self._called(standard.key.name), self._allowed(standard.key)
 
@@ -176,7 +176,6 @@ class Examination:
         return search(
             Repairable(standard, ran.plan, ran.setting, functions, tried),
             state,
-            budget,
             known,
             trusted,
         )

@@ -31,6 +31,11 @@ from ._options import (
 @roster_option
 @regrade_option
 @click.option("--jobs", type=click.IntRange(1, 1024), help="How many to grade at once.")
+@click.option(
+    "--all-lines",
+    is_flag=True,
+    help="Find the line of a named mistake in a class of over 100 too. No mark changes.",
+)
 @cluster_option
 @json_option
 @trust_option
@@ -44,6 +49,7 @@ def command(
     roster: Path | None,
     regrade: bool,
     jobs: int | None,
+    all_lines: bool,
     cluster: str | None,
     as_json: bool,
     trust: bool,
@@ -59,7 +65,7 @@ def command(
     if not (whole_class or out or roster or cluster):
         _grade_one(path, assignment, only, seed, as_json, trust, gpu)
         return
-    with Workers(trust, jobs, cluster) as workers:
+    with Workers(trust, jobs, cluster, hurry=not all_lines) as workers:
         workers.start(gpu)
         from lis640.assessment.source import Source
         from lis640.gradebook.opening import open_gradebook

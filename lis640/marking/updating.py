@@ -107,7 +107,7 @@ def _run_code(
         n for n, terms in standings.terms.items() if isinstance(terms.task, ExerciseTask)
     )
     keys = (_as_ruled(key, standings.terms.get(key.name)) for key in _keys(assessment))
-    hurry = len(work) > LARGE_CLASS
+    hurry = workers.hurry and len(work) > LARGE_CLASS
     scheme = Scheme(exercises, tuple(keys), assessment.limits, for_graders=True, hurry=hurry)
     folder = book.exam_folder or book.folder
     hidden = [*map(Path, assessment.private), *book.places(), *([folder] if folder else [])]

@@ -31,9 +31,14 @@ class Workers(ExitStack):
     """Nothing starts until there is code to run, unless `start` is called to load torch early."""
 
     def __init__(
-        self, trust: bool, processes: int | None = None, cluster: str | None = None
+        self,
+        trust: bool,
+        processes: int | None = None,
+        cluster: str | None = None,
+        hurry: bool = False,
     ) -> None:
         super().__init__()
+        self.hurry = hurry  # whether a large class may go without the lines of named mistakes
         self.trust, self.processes, self.address = trust, processes, cluster
         self._started: Sandbox | Client | None = None
 

@@ -67,6 +67,10 @@ def test_a_large_class_gets_the_marks_that_each_student_gets_alone(lis640, tmp_p
     alone = [lis640("grade", tmp_path / "class" / f"sample{n:03}.py", "--json") for n in range(3)]
     assert [each["score"] for each in together] == [only_result(d)["score"] for d in alone]
     assert [each["score"] for each in together] == [0.5, 0.5, 0]
+    assert [bool(each["exercises"][0]["lines"]) for each in together] == [False, True, False]
+    options = "--class", "--out", tmp_path / "out", "--json", "--all-lines", "--regrade"
+    again = json.loads(lis640("grade", tmp_path / "class", *options).stdout)["submissions"]
+    assert again[0]["exercises"][0]["lines"] == only_result(alone[0])["lines"] != []
 
 
 def _shifted(x):

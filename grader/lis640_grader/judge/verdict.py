@@ -31,8 +31,8 @@ class Context:
     line: Callable[[str, int], str | None] = lambda place, number: None
     probe: Callable[[], Run | None] = lambda: None
     forward_is_close: Callable[[], bool] = lambda: False  # wrong, yet a real attempt
-    # It is also told whether the mark hangs on what it finds.
-    findings: Callable[[State, bool], Findings] = lambda state, decides: Findings()
+    # It is also told whether the mark, or else all the diagnosis, hangs on what it finds.
+    findings: Callable[[State, bool], Findings] = lambda state, is_needed: Findings()
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class _WrongAnswer:
             self._share(self.checks, known, [], Findings(mended=mended))
             for mended in (frozenset(), all_mended)
         )
-        self.findings = context.findings(self.state, least != most)
+        self.findings = context.findings(self.state, least != most or not any(d.id for d in known))
 
     def verdict(self) -> Verdict:
         key, run, faults = self.key, self.run, self.findings.faults

@@ -8,11 +8,11 @@ from ..edits.rule import EditKind
 from ..sandbox import Stopped
 from .failing_case import FailingCase
 from .findings import Change, FaultyLine, Findings
-from .provable import provable_faults, without_effect
+from .provable import provable_faults
 from .rounds import Mend, Round
 from .state import State
 from .suspects import feeders
-from .trying import BRIEF_BUDGET, Repairable, TrialRunner
+from .trying import BUDGET, Repairable, TrialRunner
 
 MAX_FAULTS = 3
 MAX_LEADS = 2
@@ -21,17 +21,15 @@ FIRST_SHARE, LEAD_SHARE = 0.4, 0.35
 
 
 def search(
-    answer: Repairable, state: State, budget: int, known: Sequence[Change], trusted: Collection[str]
+    answer: Repairable, state: State, known: Sequence[Change], trusted: Collection[str]
 ) -> Findings:
     """`known` mend other exercises that this one calls, and the `trusted` ones pass."""
-    if answer.standard.key.rubric:  # each try would train a network
-        return Findings(without_effect(answer.functions))
     runner = TrialRunner(answer)
     try:
         failing = FailingCase(runner, state, known, trusted)
     except Stopped:
         return Findings()
-    steps = _steps(runner, failing, budget, MAX_FAULTS)
+    steps = _steps(runner, failing, BUDGET, MAX_FAULTS)
     is_complete = bool(steps) and not steps[-1].after.wrong
     # Many edits stop an exception, and so free the outputs that it had kept back.
     is_proof = is_complete or not failing.failure
@@ -54,7 +52,7 @@ def _steps(runner: TrialRunner, failing: FailingCase, until: float, most: int) -
         return []
 
     round = Round(runner, failing.state, failing.proposals())
-    step = round.search(until if until <= BRIEF_BUDGET else part(FIRST_SHARE))
+    step = round.search(part(FIRST_SHARE))
     for lead in round.leads(part(LEAD_SHARE))[:MAX_LEADS] if not step and most > 1 else ():
         if lead.mended:
             return [lead, *after(lead, until)]

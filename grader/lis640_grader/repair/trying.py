@@ -13,7 +13,6 @@ from .state import State, Version
 
 # A try is charged for the work in it, in units of about a microsecond.
 BUDGET = 1_000_000
-BRIEF_BUDGET = 5000  # in a large class, for the line of a mistake whose name has settled its mark
 PER_TRY, PER_CASE, PER_NODE, PER_LINE, PER_LAYER = 90, 40, 1.6, 9, 500
 PER_MEASURED, PER_STOP = 0.1, BUDGET / 3
 ELEMENTS_PER_UNIT, PARAMETERS_PER_UNIT = 200, 8000
