@@ -25,7 +25,7 @@ from .sandbox.contract import Cause
 from .wire import Plan, Run, Setting, Trial, Tried
 
 MAX_CODE_SHOWN = 6000
-TRIAL_SECONDS = 3  # for edits that are tried on one case, which take a thirtieth of that
+TRIAL_SECONDS = 2  # for a batch of edits on one case, which takes about a fortieth of that
 MOSTLY = 0.75  # an answer that fails this share of its cases spoils whatever calls it
 
 
@@ -47,7 +47,7 @@ class _Ran:
 
 
 class Examination:
-    """One student's results. With `hurry`, an answer whose name settles its mark is not searched."""
+    """One student's results. With `hurry`, no answer whose name settles its mark is searched."""
 
     def __init__(
         self, standards: Mapping[str, Standard], limits: Limits, student: Student, hurry: bool

@@ -38,7 +38,7 @@ class Workers(ExitStack):
         hurry: bool = False,
     ) -> None:
         super().__init__()
-        self.hurry = hurry  # whether a large class may go without the lines of named mistakes
+        self.hurry = hurry  # whether a large class may lack the lines of named mistakes
         self.trust, self.processes, self.address = trust, processes, cluster
         self._started: Sandbox | Client | None = None
 

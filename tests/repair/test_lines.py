@@ -1,8 +1,14 @@
 """Which line the grader points at. Each sample is right code with a slip put into it."""
 
+import marshal
 import textwrap
 
 import pytest
+from msgspec.structs import replace
+
+from lis640_grader.wire import VALUE, Call, Plan, Setting, Trial, pack
+from lis640_grader.worker.running import Runner
+from lis640_grader.worker.trials import tried
 
 PREAMBLE = 4  # the lines of imports that `grade` puts first
 POOL = """
@@ -211,6 +217,24 @@ def test_three_edits_are_not_one_slip(grade):
 def test_a_forgotten_call_of_the_base_class_is_one_slip(grade):
     result = grade(LENET.replace("        super().__init__()\n", ""), "LeNet5")
     assert (result.score, result.lines[0].line) == (1, PREAMBLE + 5)
+
+
+def test_an_edit_that_loops_for_ever_on_some_cases_is_ended_by_its_line_count():
+    def spin(n):
+        while n:
+            n -= 2
+        return 0
+
+    plan = Plan(("spin",), tuple(Call(pack((n,)), VALUE) for n in (2, 1, 3)), None, "numpy")
+    trial = Trial(Setting(), (0, 1, 2), (marshal.dumps(()),), max_lines=1000)
+    (run,) = tried(Runner(plan), lambda edited: [spin], trial).runs
+    assert {case: failure.kind for case, failure in run.failures.items()} == dict.fromkeys(
+        (1, 2), "EndlessLoop"
+    )
+    (seen,) = tried(
+        Runner(plan), lambda _: [spin], replace(trial, cases=(1,), observe=True)
+    ).observations
+    assert 900 < sum(seen.lines.values()) < 1100
 
 
 def test_a_syntax_error_has_its_line(grade):

@@ -19,8 +19,11 @@ def measure_split(parts: Any, n: int, *fractions: float) -> dict[str, Any]:
         "number of axes in each part": [part.ndim for part in parts],
     }
     used = np.concatenate(parts)
-    found["parts repeat an index (1 = yes)"] = len({*used}) < len(used)
-    found["parts hold just the indices 0 to n - 1 (1 = yes)"] = {*used} == {*range(n)}
+    distinct = np.unique(used)
+    found["parts repeat an index (1 = yes)"] = len(distinct) < len(used)
+    found["parts hold just the indices 0 to n - 1 (1 = yes)"] = np.array_equal(
+        distinct, np.arange(n)
+    )
     if n >= 100:
         # By Hoeffding's bound, the mean of m >= 10 indices drawn fairly is this far from the middle
         # with probability 2 * exp(-20) = 4e-9. All three parts are unbroken runs far more rarely.

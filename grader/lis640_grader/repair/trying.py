@@ -37,7 +37,9 @@ class TrialRunner:
 
     def observe(self, version: Version, cases: Sequence[int]) -> tuple[Observation, ...]:
         """The first of these cases also sets the price of a try."""
-        trial = Trial(self.answer.setting, tuple(cases), (_packed(version),), observe=True)
+        trial = Trial(
+            self.answer.setting, tuple(cases), (_packed(version),), self._max_lines, observe=True
+        )
         observations = self.answer.tried(trial).observations
         seen, lines = observations[0], sum(observations[0].lines.values())
         self.price = (
@@ -46,7 +48,7 @@ class TrialRunner:
             + seen.elements / ELEMENTS_PER_UNIT
             + sum(PER_LAYER + max(use.parameters, 0) / PARAMETERS_PER_UNIT for use in seen.layers)
         )
-        if any("while " in function.source for function in self.answer.functions):
+        if not version and any("while" in function.source for function in self.answer.functions):
             self._max_lines = 2000 + 20 * min(lines, 10**6)
         return observations
 
@@ -59,6 +61,10 @@ class TrialRunner:
         except Stopped:  # an edit asked for too much time or memory
             self.spent += PER_STOP
             return [run_of([[] for _ in self.standard.key.cases])] * len(versions)
+        endless = (
+            run for run in runs if any(f.kind == "EndlessLoop" for f in run.failures.values())
+        )
+        self.spent += most * sum(1 for _ in endless)
         each = PER_MEASURED if self.standard.key.measure else 1 / ELEMENTS_PER_UNIT
         self.spent += each * sum(len(run.numbers) // 8 for run in runs)
         return runs

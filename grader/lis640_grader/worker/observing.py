@@ -57,7 +57,8 @@ def line_limit(most: int) -> AbstractContextManager[None]:
 
 
 class Observer:
-    def __init__(self) -> None:
+    def __init__(self, max_lines: int) -> None:
+        self._allowed = iter(range(max_lines)) if max_lines else itertools.count()
         self._lines: Counter[Spot] = Counter()
         self._frames: dict[Spot, FrameType] = {}
         self._made: dict[int, Spot | None] = {}
@@ -91,6 +92,8 @@ class Observer:
     def _ran(self, frame: FrameType, event: str, _: Any) -> Any:
         if event == "line":
             self._lines[frame.f_code.co_filename, frame.f_lineno] += 1
+            if next(self._allowed, None) is None:
+                raise EndlessLoop
         return self._ran
 
     def _used(self, layer: nn.Module, frame: FrameType) -> None:

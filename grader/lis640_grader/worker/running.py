@@ -39,7 +39,9 @@ from .written_for import may_be_foreign, written_for
 
 Load = Callable[[], Sequence[Any]]
 
-_MEMORY_ERROR = re.compile(r"MemoryError|can't allocate memory")
+_FATAL = re.compile(
+    r"MemoryError|can't allocate memory|^EndlessLoop:"
+)  # for the cases after it too
 
 
 class Runner:
@@ -160,7 +162,7 @@ class Runner:
                 raise
             except BaseException as error:
                 failures[index] = failure = _failure(error)
-                if bans.used or _MEMORY_ERROR.search(f"{failure.kind}: {failure.text}"):
+                if bans.used or _FATAL.search(f"{failure.kind}: {failure.text}"):
                     for rest in range(index, len(values)):
                         failures[rest], values[rest] = failure, []
                     progress.clear()  # no other setting is to get round either

@@ -2,7 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from types import CodeType
 from typing import Any
@@ -18,15 +18,16 @@ LoadEdited = Callable[[Sequence[CodeType]], Sequence[Any]]
 
 
 def tried(runner: Runner, load: LoadEdited, trial: Trial) -> Tried:
-    def run(version: bytes, cases: Sequence[int]) -> Run:
-        with line_limit(trial.max_lines) if trial.max_lines else nullcontext():
-            return runner.calls(partial(load, marshal.loads(version)), trial.setting, cases)[0]
+    def run(version: bytes, cases: Sequence[int], watch: AbstractContextManager[None]) -> Run:
+        with watch:
+            found, *_ = runner.calls(partial(load, marshal.loads(version)), trial.setting, cases)
+        return replace(found, tables={})
 
     with runner.conditions(trial.setting):
         if not trial.observe:
-            return Tried(tuple(replace(run(v, trial.cases), tables={}) for v in trial.versions))
-        (version,), observers = trial.versions, [Observer() for _ in trial.cases]
+            limit = partial(line_limit, trial.max_lines) if trial.max_lines else nullcontext
+            return Tried(tuple(run(version, trial.cases, limit()) for version in trial.versions))
+        (version,), observers = trial.versions, [Observer(trial.max_lines) for _ in trial.cases]
         for case, observer in zip(trial.cases, observers, strict=True):
-            with observer.watching():
-                run(version, [case])
+            run(version, [case], observer.watching())
         return Tried((), tuple(observer.observation() for observer in observers))
