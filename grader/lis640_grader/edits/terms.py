@@ -23,6 +23,8 @@ def _depth(node: ast.expr, f: Function, among: tuple[type[ast.operator], ...]) -
         return placement(node, f)
     if isinstance(parent, ast.BinOp):
         return 1 if isinstance(parent.op, among) else None
+    if isinstance(parent, ast.Call) and called(parent) in _PLAIN_FUNCTIONS:
+        return 0.5
     return None if isinstance(parent, ast.UnaryOp) else 1.5
 
 
