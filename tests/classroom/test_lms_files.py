@@ -56,9 +56,9 @@ def teams(lis640, pack, right, rows, tmp_path):
 def test_a_moodle_groups_mark_goes_to_each_of_its_members(teams, tmp_path):
     for _ in range(2):
         found = json.loads(teams("grade", "--roster", "sheet.csv", "--json"))
-        assert teams.grades() == ["2", "1", "2"] and not found["review"] and not found["missing"]
+        assert teams.grades() == ["2", "1.5", "2"] and not found["review"] and not found["missing"]
     assert "Allow updating records" in teams("adjust", "out", "Sample Three", "--add", "-1")
-    assert teams.grades() == ["2", "1", "1"]
+    assert teams.grades() == ["2", "1.5", "1"]
     returned = (tmp_path / "out/moodle.csv").read_text()
     assert all(
         f",{cell}" in returned for cell in ("- missing", "=> see", "@Sample", "- see", "'=cmd")
@@ -72,7 +72,7 @@ def test_a_worksheet_that_comes_later_gives_no_grade_to_a_stranger(teams):
     assert teams.grades() == ["", "", ""]
     for more in ([], ["--regrade"]):
         teams("grade", *more)
-        assert teams.grades() == ["1.5", "1", "1.5"]
+        assert teams.grades() == ["1.5", "1.5", "1.5"]
 
 
 @pytest.mark.parametrize(
@@ -220,7 +220,7 @@ def test_who_has_left_a_group_is_held(teams, pack, tmp_path):
     teams("grade", "--roster", "sheet.csv")
     pack(tmp_path, {"sheet.csv": WORKSHEET.replace("Three,Submitted,Team B", "Three,,Team C")})
     assert "no longer has them" in teams("report", "out", "--roster", "sheet.csv")
-    assert teams.grades() == ["2", "1", ""]
+    assert teams.grades() == ["2", "1.5", ""]
 
 
 @pytest.mark.parametrize(

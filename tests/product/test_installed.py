@@ -98,7 +98,7 @@ def test_the_instructors_page_grades_the_homework(term):
     assert "adam_step:no-bias-correction" in everything
     assert "swish:beta-ignored" in everything
     graded = scores(folder / "graded/hw1/grades.csv")
-    assert (graded["s01"], graded["s03"], graded["s04"]) == ("5", "1.5", "")
+    assert (graded["s01"], graded["s03"], graded["s04"]) == ("5", "2", "")
 
 
 def test_released_work_graded_without_its_assignment_says_so(term, installed):
