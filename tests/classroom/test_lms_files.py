@@ -67,12 +67,12 @@ def test_a_moodle_groups_mark_goes_to_each_of_its_members(teams, tmp_path):
 
 def test_a_worksheet_that_comes_later_gives_no_grade_to_a_stranger(teams):
     teams("grade")
-    teams("adjust", "out", "Team B", "--add", "-0.5")
+    teams("adjust", "out", "Team B", "--add", "-0.25")
     assert "Grade the download again" in teams("report", "out", "--roster", "sheet.csv")
     assert teams.grades() == ["", "", ""]
     for more in ([], ["--regrade"]):
         teams("grade", *more)
-        assert teams.grades() == ["1.5", "1.5", "1.5"]
+        assert teams.grades() == ["1.75", "1.5", "1.75"]
 
 
 @pytest.mark.parametrize(
